@@ -1,0 +1,54 @@
+#include "common/target.h"
+
+#include <algorithm>
+#include <string>
+
+#include "common/error.h"
+
+namespace cruller {
+namespace {
+
+/// What every target has, and `more`.
+std::vector<std::string_view> language_with(std::initializer_list<std::string_view> more) {
+  std::vector<std::string_view> names = {
+      "cl_khr_byte_addressable_store",
+      "cl_khr_global_int32_base_atomics",
+      "cl_khr_global_int32_extended_atomics",
+      "cl_khr_local_int32_base_atomics",
+      "cl_khr_local_int32_extended_atomics",
+      "__opencl_c_images",
+      "__opencl_c_int64",
+      "__opencl_c_work_group_collective_functions",
+  };
+  names.insert(names.end(), more);
+  return names;
+}
+
+}  // namespace
+
+bool Target::has(std::string_view extension_or_feature) const {
+  return std::ranges::find(language, extension_or_feature) != language.end();
+}
+
+std::span<const Target> all_targets() {
+  // Never destroyed: a host may still build programs from its own exit handlers.
+  static const auto& targets = *[] {
+    const auto cpu = language_with({});
+    return new std::vector<Target>{
+        {"x86-64-v2", Family::cpu, cpu},
+        {"x86-64-v3", Family::cpu, cpu},
+    };
+  }();
+  return targets;
+}
+
+const Target& find_target(std::string_view name) {
+  std::string known;
+  for (const Target& target : all_targets()) {
+    if (target.name == name) return target;
+    known += concat(known.empty() ? "" : ", ", target.name);
+  }
+  throw Error("unknown target '", name, "'; the targets are ", known);
+}
+
+}  // namespace cruller

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cruller {
+
+enum class Family { cpu, gen };
+
+/// A class of device that one binary serves. The compiler defines macros, and a device answers queries, from the
+/// same entry.
+struct Target {
+  std::string_view name;
+  Family family;
+  /// The OpenCL C extensions (`cl_*`) and features (`__opencl_c_*`) that work on it.
+  std::vector<std::string_view> language;
+
+  bool has(std::string_view extension_or_feature) const;
+};
+
+std::span<const Target> all_targets();
+/// Throws Error, listing the known names, if there is no such target.
+const Target& find_target(std::string_view name);
+
+}  // namespace cruller

@@ -1,0 +1,4 @@
+find_package(Catch2 2 REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(common)

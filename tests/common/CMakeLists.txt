@@ -1,0 +1,1 @@
+cruller_test(common USES cruller_common)

@@ -1,0 +1,8 @@
+add_library(cruller_test_main STATIC main.cpp folders.cpp)
+cruller_defaults(cruller_test_main)
+target_compile_options(cruller_test_main PRIVATE -O0)
+target_include_directories(cruller_test_main PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cruller_test_main PUBLIC Catch2::Catch2)
+set_target_properties(cruller_test_main PROPERTIES UNITY_BUILD OFF)
+set_source_files_properties(folders.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
