@@ -1,0 +1,114 @@
+#include "common/settings.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <mutex>
+
+#include "common/error.h"
+
+namespace cruller {
+namespace {
+
+constexpr auto setting_table = std::to_array<SettingInfo>({
+    {Setting::device, "CRULLER_DEVICE", "The devices to offer: cpu, gen or sim:CHIP"},
+    {Setting::threads, "CRULLER_THREADS", "The number of threads that run kernels on the CPU"},
+    {Setting::cpu_target, "CRULLER_CPU_TARGET", "The CPU device's target, if not the best that the processor runs"},
+    {Setting::cache_dir, "CRULLER_CACHE_DIR", "The folder of the writable cache, or none"},
+    {Setting::cache_size, "CRULLER_CACHE_SIZE", "The cache's size limit, such as 256M"},
+    {Setting::bundles, "CRULLER_BUNDLES", "Bundles, and folders of them, separated by colons"},
+    {Setting::compiler, "CRULLER_COMPILER", "The compiler's path, unix:PATH of a running service, or none"},
+    {Setting::compile_timeout, "CRULLER_COMPILE_TIMEOUT", "The seconds that one compile may take"},
+    {Setting::record, "CRULLER_RECORD", "A recording to which each build is added"},
+    {Setting::log, "CRULLER_LOG", "The topics to explain on standard error: cache, api or all"},
+    {Setting::trace, "CRULLER_TRACE", "A file for a timeline of builds, launches and copies"},
+});
+
+struct SettingState {
+  std::mutex mutex;
+  std::array<std::optional<std::string>, setting_table.size()> by_call;
+  std::vector<std::string_view> bundles;
+  LogSink sink = nullptr;
+  void* sink_data = nullptr;
+};
+
+SettingState& setting_state() {
+  // Never destroyed: a host may still build programs from its own exit handlers.
+  static SettingState& state = *[] {
+    auto unlock = [] { setting_state().mutex.unlock(); };
+    pthread_atfork([] { setting_state().mutex.lock(); }, unlock, unlock);
+    return new SettingState;
+  }();
+  return state;
+}
+
+}  // namespace
+
+std::span<const SettingInfo> all_settings() { return setting_table; }
+
+std::optional<Setting> find_setting(std::string_view variable) {
+  for (const SettingInfo& info : setting_table) {
+    if (variable == info.variable) return info.setting;
+  }
+  return std::nullopt;
+}
+
+std::string setting(Setting which) {
+  const auto index = static_cast<size_t>(which);
+  SettingState& state = setting_state();
+  const std::lock_guard lock(state.mutex);
+  if (state.by_call[index]) return *state.by_call[index];
+  const char* value = secure_getenv(setting_table[index].variable);
+  return value ? value : "";
+}
+
+void set_setting(Setting which, std::optional<std::string_view> value) {
+  SettingState& state = setting_state();
+  const std::lock_guard lock(state.mutex);
+  state.by_call[static_cast<size_t>(which)] = value;
+}
+
+void add_memory_bundle(std::string_view bytes) {
+  SettingState& state = setting_state();
+  const std::lock_guard lock(state.mutex);
+  state.bundles.push_back(bytes);
+}
+
+std::vector<std::string_view> memory_bundles() {
+  SettingState& state = setting_state();
+  const std::lock_guard lock(state.mutex);
+  return state.bundles;
+}
+
+bool logs(std::string_view topic) {
+  const std::string topics = setting(Setting::log);
+  if (topics.empty()) return false;
+  const std::string list = concat(",", topics, ",");
+  return list.find(concat(",", topic, ",")) != std::string::npos || list.find(",all,") != std::string::npos;
+}
+
+void log_line(std::string_view topic, std::string_view line) {
+  if (!logs(topic)) return;
+  SettingState& state = setting_state();
+  std::unique_lock lock(state.mutex);
+  const LogSink sink = state.sink;
+  void* const sink_data = state.sink_data;
+  lock.unlock();
+  if (sink) {
+    sink(std::string(topic).c_str(), std::string(line).c_str(), sink_data);
+    return;
+  }
+  const std::string text = concat("cruller: ", topic, ": ", line, "\n");
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+}
+
+void set_log_sink(LogSink sink, void* user_data) {
+  SettingState& state = setting_state();
+  const std::lock_guard lock(state.mutex);
+  state.sink = sink;
+  state.sink_data = user_data;
+}
+
+}  // namespace cruller
