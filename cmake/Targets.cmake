@@ -7,11 +7,18 @@ function(cruller_defaults target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# cruller_library(NAME [USES targets...]): the static library cruller_NAME, of every source below this folder.
+# cruller_library(NAME [USES targets...]): the static library cruller_NAME, of every source below this folder,
+# but for those of folders that have a list of their own.
 function(cruller_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  file(GLOB inner_lists */CMakeLists.txt)
+  foreach(inner_list IN LISTS inner_lists)
+    cmake_path(GET inner_list PARENT_PATH inner)
+    file(GLOB_RECURSE inner_sources ${inner}/*.cpp)
+    list(REMOVE_ITEM sources ${inner_sources})
+  endforeach()
   add_library(cruller_${name} STATIC ${sources})
   cruller_defaults(cruller_${name})
   set_target_properties(cruller_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden

@@ -1,0 +1,114 @@
+#include "jit/frontend/frontend.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+
+#include "jit/frontend/prelude.h"
+#include "jit/frontend/source_files.h"
+
+namespace cruller::jit {
+namespace {
+
+class ClockWatcher : public clang::PPCallbacks {
+ public:
+  explicit ClockWatcher(bool& read_clock) : read_clock_(read_clock) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (!macro.getMacroInfo() || !macro.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    read_clock_ |= text == "__DATE__" || text == "__TIME__" || text == "__TIMESTAMP__";
+  }
+
+ private:
+  bool& read_clock_;
+};
+
+/// Clang's own actions would bring its whole back-end pipeline, and the time to set that up.
+class TranslateAction : public clang::ASTFrontendAction {
+ public:
+  TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(result_.read_clock));
+    generator_ = clang::CreateLLVMCodeGen(compiler.getDiagnostics(), "program", &compiler.getVirtualFileSystem(),
+                                          compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
+                                          compiler.getCodeGenOpts(), context_);
+    return std::unique_ptr<clang::ASTConsumer>(generator_);
+  }
+  void EndSourceFileAction() override { result_.module.reset(generator_->ReleaseModule()); }
+
+  llvm::LLVMContext& context_;
+  Translation& result_;
+  clang::CodeGenerator* generator_ = nullptr;
+};
+
+std::vector<std::string> clang_arguments(const wire::Request& request, const BuildOptions& options,
+                                         const Target& target) {
+  const std::vector<std::string> versions = options.values("-cl-std=");
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string_view name : target.language) extensions += concat(",+", name);
+  // clang-format off
+  std::vector<std::string> arguments = {
+      "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + (versions.empty() ? "CL1.2" : versions.back()),
+      extensions, "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-O2", "-fno-builtin",
+      "-nostdsysteminc", "-nobuiltininc", "-include", prelude_path,
+      "-ferror-limit", "50", "-disable-free", "-discard-value-names", "-Wno-unknown-warning-option",
+  };
+  // clang-format on
+  if (!options.has("-Werror")) {
+    // Older compilers only warned of these, and programs that were written for them are still in use.
+    for (const char* name : {"int-conversion", "implicit-int", "incompatible-pointer-types", "return-mismatch"}) {
+      arguments.push_back(concat("-Wno-error=", name));
+    }
+  }
+  // The request's own headers lie in ".", and come before any on the search path.
+  if (!request.headers.empty()) arguments.emplace_back("-I.");
+  arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
+  arguments.emplace_back("-I.");
+  arguments.push_back(source_path(request));
+  return arguments;
+}
+
+/// C99 makes a plain `inline` function a mere hint that some other file defines it. Kernels mean it as a definition.
+void keep_inline_definitions(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  }
+}
+
+}  // namespace
+
+Translation translate_source(const wire::Request& request, const BuildOptions& options, const Target& target,
+                             const wire::FileSource& files, llvm::LLVMContext& context) {
+  Translation result;
+  llvm::raw_string_ostream log(result.log);
+  const std::vector<std::string> arguments = clang_arguments(request, options, target);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::CompilerInstance compiler;
+  clang::TextDiagnosticPrinter printer(log, &compiler.getDiagnosticOpts());
+  clang::DiagnosticsEngine argument_problems(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &printer, false);
+  if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, argument_problems)) return result;
+  compiler.createDiagnostics(&printer, false);
+  compiler.setVerboseOutputStream(log);
+  compiler.createFileManager(make_source_files(request, make_prelude(request, target), files, result.log));
+  context.setDiscardValueNames(request.emit.empty());
+
+  TranslateAction action(context, result);
+  if (!compiler.ExecuteAction(action)) result.module.reset();
+  if (result.module) keep_inline_definitions(*result.module);
+  return result;
+}
+
+}  // namespace cruller::jit

@@ -1,0 +1,64 @@
+#include "jit/frontend/prelude.h"
+
+#include <algorithm>
+#include <array>
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EMBED_TEXT(name, path)                                                           \
+  asm(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection\n"); \
+  extern "C" const char name[]
+// NOLINTEND(bugprone-macro-parentheses)
+
+EMBED_TEXT(cruller_base_header, CLANG_BASE_HEADER);
+EMBED_TEXT(cruller_group_functions, GROUP_FUNCTIONS_HEADER);
+
+namespace cruller::jit {
+namespace {
+
+/// The base header claims every extension for SPIR, whatever `-cl-ext` says.
+std::string undefine_missing(std::string_view header, const Target& target) {
+  constexpr std::string_view directive = "\n#define ";
+  std::string text;
+  for (size_t at = 0; (at = header.find(directive, at)) != std::string_view::npos;) {
+    at += directive.size();
+    const std::string_view name = header.substr(at, header.find_first_of(" (\n", at) - at);
+    if (!name.starts_with("cl_") && !name.starts_with("__opencl_c_")) continue;
+    // The first is internal to Clang. The second is set only for OpenCL C 2.0, which cannot do without it.
+    if (name == "__opencl_c_named_address_space_builtins" || name == "__opencl_c_generic_address_space") continue;
+    if (!target.has(name)) text += concat("#undef ", name, "\n");
+  }
+  return text;
+}
+
+std::string define_present(const Target& target) {
+  std::string text = "#define __OPENCL_VERSION__ 300\n";
+  if (target.has("__opencl_c_images")) text += "#define __IMAGE_SUPPORT__ 1\n";
+  for (const std::string_view name : target.language) {
+    if (name.starts_with("cl_")) {
+      // `begin` makes Clang accept the pragma of an extension that it does not know.
+      text += concat("#ifndef ", name, "\n#define ", name, " 1\n#endif\n#pragma OPENCL EXTENSION ", name,
+                     " : begin\n#pragma OPENCL EXTENSION ", name, " : end\n");
+    } else {
+      text += concat("#if __OPENCL_C_VERSION__ >= 200 && !defined(", name, ")\n#define ", name, " 1\n#endif\n");
+    }
+  }
+  return text;
+}
+
+/// Their hundreds of declarations take longer to parse than a small kernel does.
+bool may_call_group_functions(const wire::Request& request) {
+  constexpr auto signs = std::to_array<std::string_view>({"work_group_", "sub_group", "include", "##", {"\0", 1}});
+  return std::ranges::any_of(signs, [&](std::string_view sign) {
+    return request.source.find(sign) != std::string::npos || request.options.find(sign) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+std::string make_prelude(const wire::Request& request, const Target& target) {
+  return concat("#pragma clang system_header\n", define_present(target), cruller_base_header,
+                undefine_missing(cruller_base_header, target),
+                may_call_group_functions(request) ? cruller_group_functions : "");
+}
+
+}  // namespace cruller::jit

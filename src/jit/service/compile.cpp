@@ -1,0 +1,105 @@
+#include "jit/service/compile.h"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/BuryPointer.h>
+
+#include "jit/frontend/bitcode.h"
+#include "jit/frontend/frontend.h"
+#include "jit/pipeline/pipeline.h"
+
+namespace cruller::jit {
+namespace {
+
+/// Without a handler, LLVM prints its errors and ends the process.
+struct ErrorCollector : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    if (info.getSeverity() != llvm::DS_Error) return true;
+    llvm::raw_string_ostream stream(errors);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    info.print(printer << "error: ");
+    stream << "\n";
+    return true;
+  }
+  std::string errors;
+};
+
+void refuse_assembly(const llvm::Module& module) {
+  if (!module.getModuleInlineAsm().empty()) throw Error("inline assembly is not supported");
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call && call->isInlineAsm()) {
+        throw Error("'", function.getName().str(), "' has inline assembly, which is not supported");
+      }
+    }
+  }
+}
+
+/// Null if the source has errors, which are then in the response's log.
+std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const BuildOptions& options,
+                                           const Target& target, const wire::FileSource& files,
+                                           llvm::LLVMContext& context, wire::Response& response) {
+  if (request.action == Action::link) return link_bitcode(request.inputs, context);
+  if (request.language == wire::Language::bitcode) return read_bitcode(request.source, context);
+  if (request.language != wire::Language::opencl_c) throw Error("this compiler does not read SPIR-V");
+  Translation translation = translate_source(request, options, target, files, context);
+  response.log = std::move(translation.log);
+  response.cacheable = !translation.read_clock;
+  return std::move(translation.module);
+}
+
+ProgramBinary finish_program(llvm::Module& module, const wire::Request& request, const BuildOptions& options,
+                             const Target& target, Report& report) {
+  if (request.emit == "source") llvm::raw_string_ostream(report.emitted) << module;
+  refuse_assembly(module);
+  if (request.action == Action::compile || options.has("-create-library")) {
+    ProgramBinary binary;
+    binary.target = target.name;
+    binary.type = request.action == Action::compile ? BinaryType::compiled_object : BinaryType::library;
+    binary.code = write_bitcode(module);
+    return binary;
+  }
+  CodeOptions code;
+  code.vectorise = !options.has("-cruller-scalar");
+  code.lanes = options.number("-cruller-lanes=");
+  code.registers = options.number("-cruller-registers=");
+  code.optimise = !options.has("-cl-opt-disable");
+  code.emit = request.emit;
+  return build_executable(module, target, code, report);
+}
+
+}  // namespace
+
+wire::Response compile(const wire::Request& request, const wire::FileSource& files) {
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto collector = std::make_unique<ErrorCollector>();
+  const std::string& errors = collector->errors;
+  context->setDiagnosticHandler(std::move(collector));
+
+  wire::Response response;
+  response.cacheable = true;
+  Report report;
+  std::string failure;
+  try {
+    const Target& target = find_target(request.target);
+    const BuildOptions options = parse_build_options(request.options, request.action);
+    if (auto module = load_program(request, options, target, files, *context, response)) {
+      response.binary = write_program_binary(finish_program(*module, request, options, target, report));
+      response.ok = errors.empty();
+      llvm::BuryPointer(std::move(module));
+    }
+  } catch (const Error& error) {
+    failure = concat("error: ", error.what(), "\n");
+  }
+  response.log += concat(report.log, errors, failure);
+  response.emitted = std::move(report.emitted);
+  llvm::BuryPointer(std::move(context));
+  return response;
+}
+
+}  // namespace cruller::jit
