@@ -16,6 +16,8 @@ include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/common)
+add_subdirectory(src/cache)
+add_subdirectory(src/runtime/build)
 
 if(CRULLER_BUILD_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace cruller {
 
@@ -45,6 +46,8 @@ std::optional<std::string> read_regular_file(const std::string& path, size_t lim
 /// Whatever happens, even a power cut, `path` holds its old content or all of the new.
 void replace_file(const std::string& path, std::string_view bytes, mode_t mode);
 
+/// The parts of a list such as PATH, but for empty ones.
+std::vector<std::string> split_paths(std::string_view list);
 /// The part of a path before its last slash, or ".".
 std::string folder_of(std::string_view path);
 

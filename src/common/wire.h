@@ -74,12 +74,13 @@ struct FileAnswer {
 struct Response {
   static constexpr Tag tag = Tag::response;
   bool ok = false;
-  bool cacheable = false;  ///< False if the program read the clock, as through `__TIME__`.
+  bool cacheable = false;         ///< False if the program read the clock, as through `__TIME__`.
+  bool optional_headers = false;  ///< `__has_include` found a file.
   std::string log;
   std::string binary;  ///< As common/program_binary.h says.
   std::string emitted;
 
-  void fields(auto& f) { f(ok, cacheable, log, binary, emitted); }
+  void fields(auto& f) { f(ok, cacheable, optional_headers, log, binary, emitted); }
 };
 
 /// Gives the content of a header, or nothing if there is no such file.

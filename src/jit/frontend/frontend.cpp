@@ -16,19 +16,25 @@
 namespace cruller::jit {
 namespace {
 
-class ClockWatcher : public clang::PPCallbacks {
+/// Notes what a program depends on besides the text that it includes.
+class DependencyWatcher : public clang::PPCallbacks {
  public:
-  explicit ClockWatcher(bool& read_clock) : read_clock_(read_clock) {}
+  explicit DependencyWatcher(Translation& result) : result_(result) {}
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange,
                     const clang::MacroArgs*) override {
     if (!macro.getMacroInfo() || !macro.getMacroInfo()->isBuiltinMacro()) return;
     const llvm::StringRef text = name.getIdentifierInfo()->getName();
-    read_clock_ |= text == "__DATE__" || text == "__TIME__" || text == "__TIMESTAMP__";
+    result_.read_clock |= text == "__DATE__" || text == "__TIME__" || text == "__TIMESTAMP__";
+  }
+
+  void HasInclude(clang::SourceLocation, llvm::StringRef, bool, clang::OptionalFileEntryRef file,
+                  clang::SrcMgr::CharacteristicKind) override {
+    result_.optional_headers |= file.has_value();
   }
 
  private:
-  bool& read_clock_;
+  Translation& result_;
 };
 
 /// Clang's own actions would bring its whole back-end pipeline, and the time to set that up.
@@ -38,7 +44,7 @@ class TranslateAction : public clang::ASTFrontendAction {
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(result_.read_clock));
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<DependencyWatcher>(result_));
     generator_ = clang::CreateLLVMCodeGen(compiler.getDiagnostics(), "program", &compiler.getVirtualFileSystem(),
                                           compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
                                           compiler.getCodeGenOpts(), context_);

@@ -17,6 +17,7 @@ struct Translation {
   std::unique_ptr<llvm::Module> module;  ///< Null if the source has errors.
   std::string log;
   bool read_clock = false;
+  bool optional_headers = false;  ///< `__has_include` found a file.
 };
 
 /// Runs Clang on the request's OpenCL C, which gives an unoptimised spir64 module. It opens no file: each header

@@ -50,6 +50,7 @@ std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const B
   Translation translation = translate_source(request, options, target, files, context);
   response.log = std::move(translation.log);
   response.cacheable = !translation.read_clock;
+  response.optional_headers = translation.optional_headers;
   return std::move(translation.module);
 }
 

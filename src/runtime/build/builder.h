@@ -8,6 +8,7 @@
 
 #include "common/program_binary.h"
 #include "common/target.h"
+#include "common/wire.h"
 
 namespace cruller::build {
 
@@ -33,8 +34,7 @@ struct Header {
   std::string_view text;
 };
 
-/// What a program is made from. Bitcode is LLVM's, for spir64.
-enum class Language { opencl_c, spirv, bitcode };
+using Language = wire::Language;
 
 /// clBuildProgram: an executable.
 Result build_program(std::string_view source, std::string_view options, const Target& target,

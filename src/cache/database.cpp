@@ -1,0 +1,106 @@
+#include "cache/database.h"
+
+#include <pthread.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <thread>
+
+#include "common/files.h"
+
+namespace cruller::cache {
+namespace {
+
+pthread_rwlock_t connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+}  // namespace
+
+Database::ForkBarrier::ForkBarrier() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { pthread_rwlock_wrlock(&connections_lock); }, [] { pthread_rwlock_unlock(&connections_lock); },
+                     // The child's thread is not the lock's owner, so it cannot unlock it.
+                     [] { connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP; });
+  pthread_rwlock_rdlock(&connections_lock);
+}
+
+Database::ForkBarrier::~ForkBarrier() { pthread_rwlock_unlock(&connections_lock); }
+
+Database::Database(std::string path, std::chrono::milliseconds patience)
+    : path_(std::move(path)), patience_(patience), handle_(nullptr, sqlite3_close) {
+  // Some builds of SQLite read any name that starts with "file:" as a URI.
+  const std::string name = path_.starts_with('/') ? path_ : "./" + path_;
+  sqlite3* handle = nullptr;
+  const int result = sqlite3_open_v2(name.c_str(), &handle,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE, nullptr);
+  handle_.reset(handle);
+  check(result);
+  sqlite3_busy_handler(handle, on_busy, this);
+  // "Defense Against The Dark Arts", in SQLite's manual, asks for these on a file that may be damaged.
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+}
+
+int Database::on_busy(void* self, int attempts) {
+  auto& patience = static_cast<Database*>(self)->patience_;
+  if (patience.count() <= 0) return 0;
+  const auto start = std::chrono::steady_clock::now();
+  std::this_thread::sleep_for(std::chrono::microseconds(250 << std::min(attempts, 4)));
+  patience -= std::chrono::steady_clock::now() - start;
+  return 1;
+}
+
+void Database::check(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
+  std::string cause = sqlite3_errmsg(handle_.get());
+  switch (result) {
+    case SQLITE_BUSY: throw Locked(path_, " is locked by another process");
+    // The statements are fixed, so only a changed schema or index can make one wrong.
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB: throw Damaged(path_, " is damaged: ", cause);
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR: errno = sqlite3_system_errno(handle_.get()), cause = errno ? system_cause() : cause;
+  }
+  throw Error("cannot use ", path_, ": ", cause);
+}
+
+void Database::script(const char* sql) const { check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr)); }
+
+bool Database::has_moved() const {
+  int moved = 0;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
+Statement::Statement(const Database& database, const char* sql)
+    : database_(database), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* handle = nullptr;
+  database.check(sqlite3_prepare_v2(database.handle_.get(), sql, -1, &handle, nullptr));
+  handle_.reset(handle);
+}
+
+void Statement::bind(int index, int64_t value) { database_.check(sqlite3_bind_int64(handle_.get(), index, value)); }
+
+void Statement::bind(int index, std::string_view value) {
+  const char* data = value.empty() ? "" : value.data();  // A null pointer would bind NULL.
+  database_.check(sqlite3_bind_blob64(handle_.get(), index, data, value.size(), SQLITE_TRANSIENT));
+}
+
+bool Statement::next() {
+  const int result = sqlite3_step(handle_.get());
+  database_.check(result);
+  return result == SQLITE_ROW;
+}
+
+int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+
+std::string_view Statement::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  return {data, data ? static_cast<size_t>(sqlite3_column_bytes(handle_.get(), column)) : 0};
+}
+
+}  // namespace cruller::cache

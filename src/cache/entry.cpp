@@ -1,0 +1,42 @@
+#include "cache/entry.h"
+
+#include "cache/packing.h"
+#include "common/program_binary.h"
+
+namespace cruller::cache {
+
+Keys keys_of(const wire::Request& request) {
+  Keys keys;
+  keys.source = hash_fields({encode(request.action), encode(request.language), request.source, encode(request.headers),
+                             encode(request.inputs)});
+  keys.request = hash_fields({as_bytes(keys.source), request.options, request.target, encode(program_binary_version)});
+  return keys;
+}
+
+Digest Entry::variant() const { return hash_fields({compiler, encode(lookups)}); }
+
+Product Entry::unpack_product() const { return decode<Product>(unpack(product, "an entry"), "an entry"); }
+
+Entry make_entry(const wire::Request& request, const wire::Response& response, std::vector<Lookup> lookups,
+                 const std::string& compiler) {
+  std::string kernels;
+  for (const KernelInfo& kernel : read_program_binary(response.binary).kernels) {
+    kernels += concat(kernels.empty() ? "" : " ", kernel.name);
+  }
+  return {.keys = keys_of(request),
+          .lookups = std::move(lookups),
+          .optional_headers = response.optional_headers,
+          .compiler = compiler,
+          .target = request.target,
+          .options = request.options,
+          .kernels = std::move(kernels),
+          .product = pack(encode(Product{response.log, response.binary}))};
+}
+
+std::string write_entry(const Entry& entry) { return seal(encode(entry)); }
+
+Entry read_entry(std::string_view bytes) { return decode<Entry>(unseal(bytes, "an entry"), "an entry"); }
+
+void check_entry(const Entry& entry) { read_program_binary(entry.unpack_product().binary); }
+
+}  // namespace cruller::cache

@@ -1,0 +1,103 @@
+#include "cache/location.h"
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/settings.h"
+
+namespace cruller::cache {
+namespace {
+
+/// False if the path is no folder.
+bool add_bundles_in(const std::string& path, std::vector<std::string>& bundles) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) return false;
+  const size_t first = bundles.size();
+  while (const dirent* file = readdir(folder.get())) {
+    if (std::string_view(file->d_name).ends_with(".bundle")) bundles.push_back(concat(path, "/", file->d_name));
+  }
+  std::sort(bundles.begin() + first, bundles.end());
+  return true;
+}
+
+}  // namespace
+
+std::string configured_folder() {
+  if (const std::string folder = setting(Setting::cache_dir); !folder.empty()) return folder == "none" ? "" : folder;
+  // The XDG Base Directory Specification has relative paths ignored.
+  if (const char* base = secure_getenv("XDG_CACHE_HOME"); base && *base == '/') return concat(base, "/cruller");
+  if (const char* home = secure_getenv("HOME"); home && *home == '/') return concat(home, "/.cache/cruller");
+  return {};
+}
+
+uint64_t parse_size(std::string_view text) {
+  uint64_t number = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
+  std::string_view unit(end, text.end());
+  if (unit.starts_with(' ')) unit.remove_prefix(1);
+  int shift = 0;
+  if (const size_t at = unit.empty() ? std::string_view::npos : std::string_view("KkMmGg").find(unit[0]);
+      at != std::string_view::npos) {
+    shift = 10 * static_cast<int>(at / 2 + 1);
+    unit.remove_prefix(1);
+  }
+  if (problem != std::errc() || !(unit.empty() || unit == "B" || unit == "iB") ||
+      number > (uint64_t{INT64_MAX} >> shift)) {
+    throw Error("'", text, "' is not a size such as 500K, 256M or 2G");
+  }
+  return number << shift;
+}
+
+uint64_t configured_size_limit() {
+  const std::string size = setting(Setting::cache_size);
+  try {
+    return size.empty() ? default_size_limit : parse_size(size);
+  } catch (const Error& error) {
+    throw Error("CRULLER_CACHE_SIZE: ", error.what());
+  }
+}
+
+std::vector<std::string> configured_bundles() {
+  std::vector<std::string> bundles;
+  for (const std::string& path : split_paths(setting(Setting::bundles))) {
+    if (!add_bundles_in(path, bundles)) bundles.push_back(path);
+  }
+  for (const char* folder : {"/usr/local/lib/cruller/bundles", "/usr/lib/cruller/bundles"}) {
+    add_bundles_in(folder, bundles);
+  }
+  return bundles;
+}
+
+void make_private_folder(const std::string& path) {
+  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
+  if (errno == ENOENT && folder_of(path) != path) {
+    make_private_folder(folder_of(path));
+    if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
+  }
+  throw Error("cannot create ", path, ": ", system_cause());
+}
+
+void require_closed(const std::string& path, const struct stat& status) {
+  // Many systems give each user a group of the same number, and a umask that lets it write.
+  const bool shared_group = (status.st_mode & S_IWGRP) && status.st_gid != status.st_uid;
+  if (shared_group || (status.st_mode & S_IWOTH)) {
+    throw Error("refusing to run code from ", path, ", which other users can write (chmod go-w mends that)");
+  }
+}
+
+void require_private(const std::string& path, const struct stat& status) {
+  if (status.st_uid != 0 && status.st_uid != geteuid()) {
+    throw Error("refusing to run code from ", path, ", which another user (", status.st_uid, ") owns and can write");
+  }
+  require_closed(path, status);
+}
+
+}  // namespace cruller::cache

@@ -1,0 +1,64 @@
+#include "runtime/build/builder.h"
+
+#include "common/limits.h"
+#include "runtime/build/job.h"
+
+namespace cruller::build {
+namespace {
+
+Result refusal(Status status, std::string_view cause) {
+  Result result;
+  result.status = status;
+  result.log = concat("error: ", cause, "\n");
+  return result;
+}
+
+Result submit(Action action, Language language, std::string_view source, std::string_view options, const Target& target,
+              std::span<const Header> headers, std::span<const ProgramBinary* const> inputs) {
+  if (source.size() > limits::source_size) {
+    return refusal(Status::failed, concat("the source has ", source.size(), " bytes; the limit is ",
+                                          limits::source_size >> 20, " MiB"));
+  }
+  wire::Request request;
+  try {
+    request = make_request(action, language, source, options, target);
+  } catch (const Error& error) {
+    return refusal(Status::bad_options, error.what());
+  }
+  for (const Header& header : headers) {
+    const std::string_view text = header.text.substr(0, header.text.find_last_not_of('\0') + 1);
+    request.headers.push_back({std::string(header.name), std::string(text)});
+  }
+  for (const ProgramBinary* input : inputs) {
+    if (input->type == BinaryType::executable) return refusal(Status::failed, "an executable cannot be linked again");
+    request.inputs.push_back(input->code);
+  }
+  cache::Headers files;
+  return run_job(request, files, Purpose::run);
+}
+
+}  // namespace
+
+Result build_program(std::string_view source, std::string_view options, const Target& target, Language language) {
+  return submit(Action::build, language, source, options, target, {}, {});
+}
+
+Result compile_program(std::string_view source, std::string_view options, std::span<const Header> headers,
+                       const Target& target, Language language) {
+  return submit(Action::compile, language, source, options, target, headers, {});
+}
+
+Result link_programs(std::span<const ProgramBinary* const> inputs, std::string_view options, const Target& target) {
+  return submit(Action::link, Language::bitcode, {}, options, target, {}, inputs);
+}
+
+std::string check_build_options(std::string_view options) {
+  try {
+    parse_build_options(options, Action::build);
+    return {};
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace cruller::build
