@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src/common)
 add_subdirectory(src/cache)
+add_subdirectory(src/sim)
 add_subdirectory(src/runtime/build)
 
 if(CRULLER_BUILD_TESTS)

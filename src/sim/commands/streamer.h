@@ -1,0 +1,48 @@
+// The render engine's command streamer.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "sim/commands/layouts.h"
+#include "sim/functions/message.h"
+
+namespace cruller::sim {
+
+/// What a hardware context keeps from one batch to the next.
+struct ContextState {
+  bool gpgpu_pipeline = false;
+  std::optional<BaseAddresses> bases;
+  std::map<uint32_t, uint32_t> registers;
+
+  struct FrontEnd {
+    uint64_t scratch_base;
+    uint32_t scratch_code;
+    uint32_t max_threads;
+    uint32_t curbe_size;
+  };
+  std::optional<FrontEnd> front_end;
+  std::vector<uint8_t> curbe;
+  std::vector<uint8_t> interface_descriptors;
+};
+
+/// All that a batch runs with.
+struct Engine {
+  const Chip& chip;
+  ContextState& context;
+  Memory& memory;
+  Counters& counters;
+  const Tracer& tracer;
+};
+
+/// Throws Fault at the first command that breaks a rule.
+void run_batch(const Engine& engine, uint64_t address);
+/// Throws Fault if i915's command parser, which reads every Gen7 batch before it runs, would refuse this one.
+void parse_gen7_batch(const Chip& chip, std::span<const uint8_t> batch);
+void run_walker(const Engine& engine, const Structure& walker);
+
+/// The name and the length in dwords of the command that starts with `header`. Throws Fault if there is none such.
+std::pair<std::string_view, unsigned> identify_command(uint32_t header, unsigned version);
+
+}  // namespace cruller::sim

@@ -1,0 +1,170 @@
+// GPGPU_WALKER: dispatches the thread groups, one after another.
+#include <algorithm>
+#include <bit>
+
+#include "sim/commands/streamer.h"
+
+namespace cruller::sim {
+namespace {
+
+constexpr uint8_t uninitialised_byte = 0xcd;
+constexpr unsigned descriptor_size = 32;
+
+uint32_t scratch_size_of(uint32_t code, unsigned version) {
+  return version == 70 ? (code + 1) * 1024 : (version == 75 ? 2048 : 1024) << code;
+}
+
+uint32_t local_memory_size_of(uint32_t code, unsigned version) {
+  if (version >= 90 ? code > 7 : code > 16 || (version == 80 && (code & (code - 1))))
+    throw Fault("reserved Shared Local Memory Size");
+  return version < 90 ? code * 4096 : code ? 512 << code : 0;
+}
+
+class Walker {
+ public:
+  Walker(const Engine& engine, const Structure& command, const Structure& descriptor)
+      : engine_(engine),
+        command_(command),
+        front_end_(*engine.context.front_end),
+        group_{engine.chip, engine.memory, engine.counters, engine.tracer, *engine.context.bases},
+        code_(engine.chip, engine.memory, group_.bases.instruction, descriptor["Kernel Start Pointer"]),
+        lanes_(8 << command["SIMD Size"]),
+        right_mask_(command["Right Execution Mask"]),
+        control_(descriptor["Rounding Mode"] << 4 | descriptor["Denorm Mode"] << 7) {
+    const unsigned version = engine.chip.version;
+    group_.binding_table = descriptor["Binding Table Pointer"];
+    group_.sampler_table = descriptor["Sampler State Pointer"];
+    group_.has_barrier = descriptor["Barrier Enable"];
+    group_.scratch_size = scratch_size_of(front_end_.scratch_code, version);
+    group_.local_memory.resize(local_memory_size_of(descriptor["Shared Local Memory Size"], version));
+    group_.threads.resize(command["Thread Width Counter Maximum"] + 1);
+    check(descriptor);
+    find_payload(descriptor);
+  }
+
+  void run() {
+    std::array<uint32_t, 3> first{};
+    std::array<uint32_t, 3> end{};
+    for (unsigned i = 0; i < 3; ++i) {
+      constexpr uint32_t dispatch_dimension_registers = 0x2500;
+      first[i] = command_[concat("Thread Group ID Starting ", "XYZ"[i])];
+      end[i] = command_["Indirect Parameter Enable"] ? engine_.context.registers[dispatch_dimension_registers + 4 * i]
+                                                     : command_[concat("Thread Group ID ", "XYZ"[i], " Dimension")];
+    }
+    // The starting ids say where to resume: later rows start at 0.
+    for (auto id = first; id[2] < end[2]; ++id[2], id[1] = 0) {
+      for (; id[1] < end[1]; ++id[1], id[0] = 0) {
+        for (; id[0] < end[0]; ++id[0]) run_group(id);
+      }
+    }
+  }
+
+ private:
+  void check(const Structure& descriptor) const {
+    const Chip& chip = engine_.chip;
+    const size_t threads = group_.threads.size();
+    if (lanes_ > 32) throw Fault("reserved SIMD Size");
+    if (command_["Thread Height Counter Maximum"] || command_["Thread Depth Counter Maximum"] ||
+        command_["Predicate Enable"]) {
+      throw Fault("the simulator has neither predicated walkers nor groups of several rows of threads");
+    }
+    if (descriptor["Number of Threads in GPGPU Thread Group"] != threads &&
+        (group_.has_barrier || chip.version >= 75)) {
+      throw Fault("the walker and the interface descriptor disagree on the threads in a group");
+    }
+    if (threads > chip.eus / chip.subslices * chip.threads_per_eu || threads > front_end_.max_threads) {
+      throw Fault("a group of ", threads, " threads does not fit in a subslice");
+    }
+    const uint32_t l3_control = chip.version >= 80 ? 0x7034 : 0xb020;
+    if (!group_.local_memory.empty() && !(engine_.context.registers[l3_control] & 1)) {
+      throw Fault("the kernel has local memory, but the L3 control register ", hex(l3_control), " does not enable it");
+    }
+  }
+
+  void find_payload(const Structure& descriptor) {
+    per_thread_size_ = descriptor["Constant URB Entry Read Length"] * place::register_size;
+    cross_thread_size_ = descriptor["Cross-Thread Constant Data Read Length"] * place::register_size;
+    if (place::register_size + per_thread_size_ + cross_thread_size_ > place::general_end)
+      throw Fault("the payload exceeds the registers");
+    size_t size = command_["Indirect Data Length"];
+    indirect_ = size != 0;
+    if (indirect_) {
+      payload_ =
+          engine_.memory.at(group_.bases.indirect + command_["Indirect Data Start Address"], size, Memory::Use::state);
+    } else {
+      payload_ = engine_.context.curbe.data();
+      size = engine_.context.curbe.size();
+    }
+    const size_t needed = cross_thread_size_ + per_thread_size_ * group_.threads.size();
+    if (size < needed) throw Fault("the threads read ", needed, " bytes of payload, but there are ", size);
+  }
+
+  void start_thread(unsigned index, const std::array<uint32_t, 3>& id) {
+    Thread& thread = group_.threads[index];
+    std::fill_n(thread.at(0), place::channel_enables, uninitialised_byte);
+    std::fill(thread.at(place::channel_enables), thread.at(place::end), 0);
+    thread.ip = thread.waiting = thread.executed = 0;
+    thread.ended = false;
+    thread.active = low_mask(lanes_) & (index + 1 == group_.threads.size() ? right_mask_ : ~0U);
+    const uint32_t slot = next_slot_++ % front_end_.max_threads;
+    const uint32_t scratch = front_end_.scratch_base + slot * group_.scratch_size;
+    const uint32_t group_id = group_.id_in_subslice << 24;
+    store(thread.at(0), std::array{group_id, id[0], group_id, group_.sampler_table | front_end_.scratch_code,
+                                   group_.binding_table, scratch | slot, id[1], id[2]});
+    store(thread.at(place::state + 8), std::array{thread.active, thread.active});  // The dispatch and vector masks.
+    store(thread.at(place::control), control_);
+    if (payload_) {
+      uint8_t* to = thread.at(place::register_size);
+      std::memcpy(to + (indirect_ ? per_thread_size_ : 0), payload_, cross_thread_size_);
+      std::memcpy(to + (indirect_ ? 0 : cross_thread_size_), payload_ + cross_thread_size_ + index * per_thread_size_,
+                  per_thread_size_);
+    }
+    ++engine_.counters.threads;
+    engine_.counters.work_items += std::popcount(thread.active);
+  }
+
+  void run_group(const std::array<uint32_t, 3>& id) {
+    group_.id_in_subslice = (group_.id_in_subslice + 1) % 16;
+    group_.threads_at_barrier = 0;
+    std::ranges::fill(group_.local_memory, uninitialised_byte);
+    for (unsigned i = 0; i < group_.threads.size(); ++i) start_thread(i, id);
+    try {
+      while (!std::ranges::all_of(group_.threads, &Thread::ended)) {
+        bool progress = false;
+        for (Thread& thread : group_.threads) progress |= run_thread(thread, code_, group_);
+        if (!progress) throw Fault("threads wait at a barrier that others never reach");
+      }
+    } catch (const Fault& fault) {
+      throw Fault("group (", id[0], ", ", id[1], ", ", id[2], "): ", fault.what());
+    }
+  }
+
+  const Engine& engine_;
+  const Structure& command_;
+  ContextState::FrontEnd front_end_;
+  Group group_;
+  Code code_;
+  unsigned lanes_;
+  uint32_t right_mask_;
+  uint32_t control_;
+  const uint8_t* payload_ = nullptr;
+  bool indirect_ = false;  ///< Indirect data puts the per-thread part first in the registers; the CURBE puts it last.
+  size_t per_thread_size_ = 0;
+  size_t cross_thread_size_ = 0;
+  uint32_t next_slot_ = 0;
+};
+
+}  // namespace
+
+void run_walker(const Engine& engine, const Structure& walker) {
+  const size_t offset = walker["Interface Descriptor Offset"] * descriptor_size;
+  const std::vector<uint8_t>& loaded = engine.context.interface_descriptors;
+  if (offset + descriptor_size > loaded.size()) throw Fault("its interface descriptor has not been loaded");
+  const Structure descriptor("INTERFACE_DESCRIPTOR_DATA", &loaded[offset], engine.chip.version);
+  descriptor.trace(engine.tracer);
+  ++engine.counters.walkers;
+  engine.memory.start_walker();
+  Walker(engine, walker, descriptor).run();
+}
+
+}  // namespace cruller::sim

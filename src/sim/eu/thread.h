@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "sim/eu/instruction.h"
+#include "sim/memory.h"
+#include "sim/support.h"
+
+namespace cruller::sim {
+
+struct Group;
+
+/// A kernel's instructions, each decoded and checked when a thread first reaches it.
+class Code {
+ public:
+  Code(const Chip& chip, Memory& memory, uint64_t base, uint32_t entry)
+      : chip_(chip), memory_(memory), base_(base), entry_(entry) {}
+
+  /// `ip` counts bytes from the entry.
+  Instruction& at(uint32_t ip) { return ip / 8 < decoded_.size() && decoded_[ip / 8] ? *decoded_[ip / 8] : fetch(ip); }
+
+ private:
+  Instruction& fetch(uint32_t ip);
+
+  const Chip& chip_;
+  Memory& memory_;
+  uint64_t base_;
+  uint32_t entry_;
+  std::vector<std::unique_ptr<Instruction>> decoded_;
+};
+
+/// One hardware thread. Control flow follows the manual's model: each lane has an instruction pointer of its own, and
+/// is enabled while that equals the thread's.
+struct Thread {
+  alignas(32) std::array<uint8_t, place::end> registers;
+  std::array<uint32_t, 32> lane_ip;  ///< Of the waiting lanes.
+  uint32_t ip = 0;
+  uint32_t active = 0;
+  uint32_t waiting = 0;
+  uint64_t executed = 0;
+  bool ended = false;
+
+  uint8_t* at(unsigned place) { return registers.data() + place; }
+  uint32_t dword(unsigned place) const { return load<uint32_t>(registers.data() + place); }
+
+  /// Of the instruction's own lanes, from bit 0.
+  uint32_t predicate(const Instruction& in) const;
+  uint32_t execution_mask(const Instruction& in) const {
+    return (in.no_mask ? ~0U : active >> in.first_lane) & low_mask(in.lanes);
+  }
+};
+
+/// Runs until the thread ends, waits at a barrier or has had its turn. False if it could not run at all.
+bool run_thread(Thread& thread, Code& code, Group& group);
+
+void execute_arithmetic(Thread& thread, const Instruction& in, const Chip& chip);
+void execute_branch(Thread& thread, const Instruction& in, Code& code);
+
+}  // namespace cruller::sim

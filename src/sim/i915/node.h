@@ -1,0 +1,113 @@
+// The render node: i915's ioctls, as libdrm's i915_drm.h describes them.
+#pragma once
+
+#include <i915_drm.h>
+
+#include <map>
+#include <mutex>
+
+#include "sim/commands/streamer.h"
+#include "sim/simulator.h"
+
+namespace cruller::sim {
+
+/// Each handler returns 0 or an `errno` value.
+class Node final : public Simulator {
+ public:
+  explicit Node(const Chip& chip);
+  Node(const Node&) = delete;
+  ~Node() override;
+
+  int ioctl(unsigned long request, void* argument) override;
+  void* map(size_t size, uint64_t offset) override;
+  Counters counters() const override;
+  std::string last_fault() const override;
+  size_t open_handles() const override;
+  void set_injector(Injector injector) override;
+  void set_tracer(Tracer tracer) override;
+
+ private:
+  static constexpr uint64_t page_size = 4096;
+
+  struct Object {
+    uint8_t* host = nullptr;
+    uint64_t size = 0;
+    std::optional<uint64_t> file_offset{};  ///< None for user memory.
+    uint64_t address = 0;                   ///< Where the node placed it, if it is not pinned.
+    uint32_t tiling = I915_TILING_NONE;
+    uint32_t caching = I915_CACHING_NONE;
+    bool read_only = false;
+  };
+
+  struct Context {
+    ContextState state;
+    std::map<uint64_t, uint64_t> parameters;
+    uint32_t hangs = 0;
+  };
+
+  int dispatch(unsigned long request, void* argument);
+  template <class Argument>
+  int call(int (Node::*handler)(Argument&), void* argument) {
+    return (this->*handler)(*static_cast<Argument*>(argument));
+  }
+
+  // parameters.cpp
+  int version(drm_version& request);
+  int get_capability(drm_get_cap& request);
+  int get_parameter(drm_i915_getparam& request);
+  int query(drm_i915_query& request);
+  int get_aperture(drm_i915_gem_get_aperture& request);
+  int read_register(drm_i915_reg_read& request);
+  int create_context(drm_i915_gem_context_create& request);
+  int destroy_context(drm_i915_gem_context_destroy& request);
+  int get_context_parameter(drm_i915_gem_context_param& request);
+  int set_context_parameter(drm_i915_gem_context_param& request);
+  int get_reset_stats(drm_i915_reset_stats& request);
+
+  // objects.cpp
+  Object* find_object(uint32_t handle);
+  void* map_object(const Object& object, uint64_t offset, uint64_t size) const;
+  int create_object(drm_i915_gem_create& request);
+  int create_user_object(drm_i915_gem_userptr& request);
+  int close_object(drm_gem_close& request);
+  int map_through_cpu(drm_i915_gem_mmap& request);
+  int get_map_offset(drm_i915_gem_mmap_gtt& request);
+  int copy_object(const drm_i915_gem_pwrite& request, bool write);
+  int set_tiling(drm_i915_gem_set_tiling& request);
+  int get_tiling(drm_i915_gem_get_tiling& request);
+  int set_caching(drm_i915_gem_caching& request);
+  int get_caching(drm_i915_gem_caching& request);
+  int get_busy(drm_i915_gem_busy& request);
+  int advise(drm_i915_gem_madvise& request);
+  int create_sync(drm_syncobj_create& request);
+  int destroy_sync(drm_syncobj_destroy& request);
+  int wait_for_syncs(drm_syncobj_wait& request);
+  int set_syncs(const drm_syncobj_array& request, bool signalled);
+
+  // execbuffer.cpp
+  int execute(drm_i915_gem_execbuffer2& request);
+  void bind_objects(std::span<drm_i915_gem_exec_object2> entries, Memory& memory);
+  uint64_t free_address(uint64_t size, uint64_t alignment) const;
+  void relocate(std::span<drm_i915_gem_exec_object2> entries, bool by_index);
+
+  const Chip& chip_;
+  mutable std::recursive_mutex mutex_;
+  int file_;  ///< Holds the pages of every object that is not user memory.
+  uint64_t file_size_ = page_size;
+  uint32_t next_handle_ = 1;
+  std::map<uint32_t, Object> objects_;
+  std::map<uint32_t, Context> contexts_;
+  std::map<uint32_t, bool> syncs_;  ///< Whether each is signalled.
+  Counters counters_;
+  std::string last_fault_;
+  Injector injector_;
+  bool hang_injected_ = false;
+  Tracer tracer_;
+};
+
+template <class T>
+std::span<T> user_array(uint64_t pointer, size_t count) {
+  return {reinterpret_cast<T*>(pointer), count};
+}
+
+}  // namespace cruller::sim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace cruller::sim {
+
+/// The GPU's address space during one batch, which holds only the objects that the batch was submitted with.
+/// It also tracks, for each object, which writes no flush has yet ordered.
+class Memory {
+ public:
+  enum class Use : uint8_t { state, read, sample, write };
+
+  /// False if the range overlaps another.
+  bool bind(uint64_t address, uint64_t size, uint8_t* host, bool read_only);
+
+  uint8_t* at(uint64_t address, uint64_t size, Use use) {
+    address &= address_mask;
+    if (address - recent_->address >= recent_->size || address + size > recent_->address + recent_->size) {
+      recent_ = &find(address, size);
+    }
+    if (use == Use::write ? recent_->writer != walker_ : use != Use::state && recent_->sampler_stale) note(use);
+    return recent_->host + (address - recent_->address);
+  }
+
+  void start_walker() { ++walker_; }
+  void stall();
+  void invalidate_sampler_cache();
+  void flush_data_cache() { unflushed_ = false; }
+  bool has_unflushed_writes() const { return unflushed_; }
+
+ private:
+  static constexpr uint64_t address_mask = (1ULL << 48) - 1;
+
+  struct Binding {
+    uint64_t address = 0;
+    uint64_t size = 0;
+    uint8_t* host = nullptr;
+    bool read_only = false;
+    bool sampler_stale = false;  ///< Written since the sampler's cache was last invalidated.
+    uint64_t writer = 0;         ///< The walker that wrote it, until a stall.
+  };
+
+  Binding& find(uint64_t address, uint64_t size);
+  void note(Use use);
+
+  std::vector<Binding> bindings_;  ///< By address.
+  Binding none_;
+  Binding* recent_ = &none_;
+  uint64_t walker_ = 0;
+  bool unflushed_ = false;
+};
+
+}  // namespace cruller::sim

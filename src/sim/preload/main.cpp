@@ -1,0 +1,174 @@
+// libcruller-i915-sim.so: preloaded under any driver, it offers the simulator as /dev/dri/renderD128.
+//
+//   CRULLER_SIM_CHIP   The chip; skl if unset.
+//   CRULLER_SIM_TRACE  A file to which each field of each batch is appended, and then the batch's counts.
+//
+// Other drivers would wait for ever on a batch that was stopped, so a fault is printed and ends the process.
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <i915_drm.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xf86drm.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cinttypes>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "sim/chip.h"
+#include "sim/simulator.h"
+
+namespace {
+
+using cruller::sim::Counters;
+using cruller::sim::Simulator;
+using cruller::sim::TracedField;
+
+constexpr std::string_view node_path = "/dev/dri/renderD128";
+constexpr int fault_status = 70;
+
+template <class Function>
+Function* next(Function*, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+[[noreturn]] void fail(const std::string& reason) {
+  std::fprintf(stderr, "i915 simulator: %s\n", reason.c_str());
+  _exit(fault_status);
+}
+
+const cruller::sim::Chip& chosen_chip() {
+  const char* setting = std::getenv("CRULLER_SIM_CHIP");
+  const std::string name = setting ? setting : "skl";
+  const auto chip = std::ranges::find(cruller::sim::chips, name, &cruller::sim::Chip::name);
+  if (chip == cruller::sim::chips.end())
+    fail("CRULLER_SIM_CHIP is '" + name + "', not one of skl bxt bdw chv hsw ivb byt");
+  return *chip;
+}
+
+/// Every descriptor of the node is a duplicate of one file, so that the driver may duplicate it too.
+struct OpenNode {
+  std::unique_ptr<Simulator> simulator = Simulator::open(chosen_chip().name);
+  int file = memfd_create("renderD128", MFD_CLOEXEC);
+  struct stat identity{};
+  FILE* trace = nullptr;
+
+  OpenNode() {
+    fstat(file, &identity);
+    const char* path = std::getenv("CRULLER_SIM_TRACE");
+    if (!path) return;
+    trace = std::fopen(path, "ae");
+    if (!trace) fail(std::string("cannot write ") + path);
+    simulator->set_tracer([this](const TracedField& field) {
+      std::fprintf(trace, "%s\t%s\t%" PRIu64 "\n", std::string(field.structure).c_str(),
+                   std::string(field.name).c_str(), field.value);
+    });
+  }
+
+  void execute_ended(const Counters& before) const {
+    if (!simulator->last_fault().empty()) fail(simulator->last_fault());
+    if (!trace) return;
+    const Counters now = simulator->counters();
+    std::fprintf(trace,
+                 "counts\twork-items\t%" PRIu64 "\ncounts\tinstructions\t%" PRIu64 "\ncounts\tsends\t%" PRIu64 "\n",
+                 now.work_items - before.work_items, now.instructions - before.instructions, now.sends - before.sends);
+    std::fflush(trace);
+  }
+};
+
+std::atomic<OpenNode*> opened;  // Never freed: drivers make ioctls from their exit handlers.
+
+OpenNode* node_of(int file) {
+  OpenNode* node = opened;
+  struct stat status{};
+  const bool same = node && file >= 0 && fstat(file, &status) == 0 && status.st_ino == node->identity.st_ino &&
+                    status.st_dev == node->identity.st_dev;
+  return same ? node : nullptr;
+}
+
+int open_path(const char* path, int flags, mode_t mode) {
+  if (!path || !std::string_view(path).starts_with("/dev/dri/")) return openat(AT_FDCWD, path, flags, mode);
+  if (path != node_path) {
+    errno = ENOENT;
+    return -1;
+  }
+  static auto* const node = opened = new OpenNode;
+  return fcntl(node->file, F_DUPFD_CLOEXEC, 0);
+}
+
+mode_t mode_argument(int flags, va_list arguments) {
+  return (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
+}
+
+drmDevice* describe_device() {
+  static drmPciBusInfo bus = {.domain = 0, .bus = 0, .dev = 2, .func = 0};
+  static drmPciDeviceInfo info = {0x8086, chosen_chip().pci_id, 0x8086, 0, 0};
+  static std::string primary = "/dev/dri/card0";
+  static std::string render(node_path);
+  static std::array<char*, DRM_NODE_MAX> nodes = {primary.data(), nullptr, render.data()};
+  static drmDevice device = {nodes.data(), 1 << DRM_NODE_RENDER, DRM_BUS_PCI, {.pci = &bus}, {.pci = &info}};
+  return &device;
+}
+
+}  // namespace
+
+extern "C" {
+
+int open(const char* path, int flags, ...) {
+  va_list arguments;
+  va_start(arguments, flags);
+  const mode_t mode = mode_argument(flags, arguments);
+  va_end(arguments);
+  return open_path(path, flags, mode);
+}
+int open64(const char* path, int flags, ...) __attribute__((alias("open")));
+int __open_2(const char* path, int flags) { return open_path(path, flags, 0); }
+int __open64_2(const char* path, int flags) { return open_path(path, flags, 0); }
+
+DIR* opendir(const char* path) {
+  static auto* const real = next(opendir, "opendir");
+  if (!std::string_view(path).starts_with("/dev/dri")) return real(path);
+  errno = ENOENT;  // Real GPUs stay hidden.
+  return nullptr;
+}
+
+int ioctl(int file, unsigned long request, ...) noexcept {
+  static auto* const real = next(ioctl, "ioctl");
+  va_list arguments;
+  va_start(arguments, request);
+  void* argument = va_arg(arguments, void*);
+  va_end(arguments);
+  const OpenNode* node = node_of(file);
+  if (!node) return real(file, request, argument);
+  const Counters before = node->simulator->counters();
+  const int result = node->simulator->ioctl(request, argument);
+  if (_IOC_NR(request) == _IOC_NR(DRM_IOCTL_I915_GEM_EXECBUFFER2)) node->execute_ended(before);
+  return result;
+}
+
+void* mmap(void* address, size_t size, int protection, int flags, int file, off_t offset) noexcept {
+  static auto* const real = next(mmap, "mmap");
+  const OpenNode* node = node_of(file);
+  return node ? node->simulator->map(size, offset) : real(address, size, protection, flags, file, offset);
+}
+void* mmap64(void*, size_t, int, int, int, off64_t) noexcept __attribute__((alias("mmap")));
+
+// Mesa finds its devices through libdrm, which would read sysfs.
+int drmGetDevices2(uint32_t, drmDevicePtr devices[], int max_devices) {
+  if (devices && max_devices > 0) devices[0] = describe_device();
+  return 1;
+}
+int drmGetDevice2(int, uint32_t, drmDevicePtr* device) {
+  *device = describe_device();
+  return 0;
+}
+void drmFreeDevice(drmDevicePtr*) {}
+void drmFreeDevices(drmDevicePtr[], int) {}
+
+}  // extern "C"
