@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Cruller VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CRULLER_BUILD_COMPILER "Build cruller-compiler, which needs Clang and LLVM 19" ON)
+option(CRULLER_BUILD_COMMAND "Build the cruller command, which needs CLI11 and nlohmann-json" ON)
 option(CRULLER_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -19,6 +20,9 @@ add_subdirectory(src/common)
 add_subdirectory(src/cache)
 add_subdirectory(src/sim)
 add_subdirectory(src/runtime/build)
+if(CRULLER_BUILD_COMMAND)
+  add_subdirectory(src/cli)
+endif()
 
 if(CRULLER_BUILD_TESTS)
   enable_testing()

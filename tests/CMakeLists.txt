@@ -2,3 +2,4 @@ find_package(Catch2 2 REQUIRED)
 
 add_subdirectory(support)
 add_subdirectory(common)
+add_subdirectory(cache)

@@ -14,9 +14,13 @@ struct sqlite3_stmt;
 
 namespace cruller::cache {
 
-/// The file is not a database, or not the one that was written.
-struct Damaged : Error {
+/// The file's content is of no use, as when a later Cruller wrote it.
+struct Unreadable : Error {
   using Error::Error;
+};
+/// The file is not a database, or not the one that was written.
+struct Damaged : Unreadable {
+  using Unreadable::Unreadable;
 };
 /// Another process held the database for longer than this one would wait.
 struct Locked : Error {

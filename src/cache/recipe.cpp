@@ -40,8 +40,12 @@ Recipe read_recipe(std::string_view bytes) {
   return recipe;
 }
 
+std::string write_record(const Recipe& recipe) {
+  return concat(recording_magic, encode(recording_version), encode(write_recipe(recipe)));
+}
+
 void append_to_recording(const std::string& path, const Recipe& recipe) {
-  const std::string record = concat(recording_magic, encode(recording_version), encode(write_recipe(recipe)));
+  const std::string record = write_record(recipe);
   const WriteGuard guard;
   const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0644));
   if (!file) throw Error("cannot write ", path, ": ", system_cause());

@@ -37,6 +37,7 @@ std::string write_recipe(const Recipe& recipe);
 /// Throws Error if the bytes are damaged.
 Recipe read_recipe(std::string_view bytes);
 
+std::string write_record(const Recipe& recipe);
 /// Creates the file if need be. Throws Error, and leaves the file as it was, if the record cannot be written.
 void append_to_recording(const std::string& path, const Recipe& recipe);
 /// Each distinct recipe, in the order of its first record. Throws Error, naming `what`, on damage.

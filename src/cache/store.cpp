@@ -67,7 +67,7 @@ bool Store::has_table(const Database& database) const {
   if (version == store_version) return true;
   if (version == 0 && database.run("SELECT count(*) FROM sqlite_master") == 0) return false;
   if (version > store_version && version <= highest_store_version) {
-    throw Error(path(), " has format version ", version, ", and this Cruller reads version ", store_version);
+    throw Unreadable(path(), " has format version ", version, ", and this Cruller reads version ", store_version);
   }
   throw Damaged(path(), " is not a Cruller cache");
 }
@@ -200,6 +200,15 @@ void Store::check() const {
   if (!database) return;
   Statement verdict = database->query("PRAGMA integrity_check(1)");
   if (verdict.next() && verdict.bytes(0) != "ok") throw Damaged(path(), " is damaged: ", verdict.bytes(0));
+}
+
+void Store::replace(std::span<const Row> rows) const {
+  const Store draft(folder_ + "/draft", patience_);
+  draft.destroy();
+  draft.add(rows, UINT64_MAX);
+  unlink((path() + "-journal").c_str());
+  if (rename(draft.path().c_str(), path().c_str()) != 0) throw Error("cannot replace ", path(), ": ", system_cause());
+  rmdir(draft.folder_.c_str());
 }
 
 void Store::destroy() const {

@@ -51,6 +51,8 @@ class Store {
   void remove(std::span<const int64_t> rows) const;
   /// SQLite's own check of the file. Throws Damaged.
   void check() const;
+  /// Puts a new database, of these rows, in the place of the old in one step.
+  void replace(std::span<const Row> rows) const;
   /// Removes the files, whatever they hold.
   void destroy() const;
 

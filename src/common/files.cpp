@@ -102,6 +102,12 @@ void replace_file(const std::string& path, std::string_view bytes, mode_t mode) 
   if (const Descriptor folder{open(folder_of(path).c_str(), O_RDONLY | O_CLOEXEC)}) fsync(folder.get());
 }
 
+mode_t less_umask(mode_t mode) {
+  const mode_t mask = umask(0077);
+  umask(mask);
+  return mode & ~mask;
+}
+
 std::vector<std::string> split_paths(std::string_view list) {
   std::vector<std::string> paths;
   for (size_t at = 0; (at = list.find_first_not_of(':', at)) != std::string_view::npos; at += paths.back().size()) {

@@ -46,6 +46,9 @@ std::optional<std::string> read_regular_file(const std::string& path, size_t lim
 /// Whatever happens, even a power cut, `path` holds its old content or all of the new.
 void replace_file(const std::string& path, std::string_view bytes, mode_t mode);
 
+/// For commands only: reading the umask changes it for a moment.
+mode_t less_umask(mode_t mode);
+
 /// The parts of a list such as PATH, but for empty ones.
 std::vector<std::string> split_paths(std::string_view list);
 /// The part of a path before its last slash, or ".".

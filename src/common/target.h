@@ -8,6 +8,8 @@ namespace cruller {
 
 enum class Family { cpu, gen };
 
+inline std::string_view family_name(Family family) { return family == Family::cpu ? "cpu" : "gen"; }
+
 /// A class of device that one binary serves. The compiler defines macros, and a device answers queries, from the
 /// same entry.
 struct Target {

@@ -1,0 +1,11 @@
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+cruller_library(cli USES cruller_build nlohmann_json::nlohmann_json)
+target_compile_definitions(cruller_cli PUBLIC CRULLER_VERSION="${PROJECT_VERSION}")
+
+add_executable(cruller_command main.cpp)
+cruller_defaults(cruller_command)
+target_compile_options(cruller_command PRIVATE -O0)  # CLI11 takes long to optimise, and runs for microseconds.
+target_link_libraries(cruller_command PRIVATE cruller_cli CLI11::CLI11)
+set_target_properties(cruller_command PROPERTIES OUTPUT_NAME cruller RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

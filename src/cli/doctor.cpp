@@ -1,0 +1,135 @@
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cache/bundle.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/machine.h"
+#include "cli/output.h"
+#include "common/settings.h"
+#include "runtime/build/compiler.h"
+
+namespace cruller::cli {
+namespace {
+
+class Examination {
+ public:
+  void devices() {
+    check("device", [&] {
+      for (const Target* target : native_targets()) add("ok", "device", concat("target ", target->name));
+    });
+  }
+
+  void compiler() {
+    if (const std::string socket = build::configured_service(); !socket.empty()) {
+      check("service",
+            [&] { add("ok", "service", concat(socket, ", build ", build::Connection::dial(socket)->compiler_id())); });
+    }
+    const build::LocalCompiler local = build::find_local_compiler();
+    if (!local.absence.empty() && local.path.empty()) {
+      return add("note", "compiler", local.absence + "; only programs in the cache or a bundle will build");
+    }
+    check("compiler", [&] {
+      const Target& target = all_targets().front();
+      const wire::Request request =
+          request_for_file("", "kernel void k(global int* p) { p[get_global_id(0)] = 1; }", "", target);
+      cache::Headers headers;
+      const auto connection = build::Connection::start(local);
+      connection->send(request, build::configured_time_limit());
+      const wire::Response response = build::await_compile(*connection, headers).response;
+      if (!response.ok) throw Error(local.path, " failed on a small kernel: ", response.log);
+      add("ok", "compiler", concat(local.path, ", build ", connection->compiler_id()));
+    });
+  }
+
+  void writable_cache() {
+    const std::string folder = cache::configured_folder();
+    if (folder.empty())
+      return add("note", "cache", "there is none, so each start compiles again (set CRULLER_CACHE_DIR)");
+    check("cache", [&] {
+      const cache::Store store = open_store();
+      size_t entries = 0;
+      store.each([&](const cache::Row& row) {
+        if (!row.damage.empty()) throw Error(store.path(), ": ", row.damage, " (`cruller verify --repair` mends that)");
+        ++entries;
+      });
+      store.check();
+      std::filesystem::path nearest = std::filesystem::absolute(folder);
+      while (!std::filesystem::exists(nearest)) nearest = nearest.parent_path();
+      const bool writable =
+          access(nearest.c_str(), W_OK) == 0 && (entries == 0 || access(store.path().c_str(), W_OK) == 0);
+      add(writable ? "ok" : "note", "cache",
+          concat(store.path(), ", ", count_of(entries, "entry", "entries"), ", limit ",
+                 size_in_words(cache::configured_size_limit()),
+                 writable ? "" : "; read-only, so new builds will not be kept"));
+    });
+  }
+
+  void bundles() {
+    for (const std::string& path : cache::configured_bundles()) {
+      check("bundle", [&] {
+        const std::vector<cache::Entry> entries = cache::Bundle::open_file(path).entries();
+        std::ranges::for_each(entries, cache::check_entry);
+        const auto here = std::ranges::count_if(entries, [&](const cache::Entry& entry) {
+          return std::ranges::count(native_targets(), entry.target, &Target::name) > 0;
+        });
+        add(here ? "ok" : "note", "bundle",
+            concat(path, ", ", count_of(entries.size(), "entry", "entries"), ", ", here,
+                   " for this machine's targets"));
+      });
+    }
+  }
+
+  void environment() {
+    for (char** variable = environ; *variable; ++variable) {
+      const std::string_view text = *variable;
+      if (!text.starts_with("CRULLER_")) continue;
+      const bool known = find_setting(text.substr(0, text.find('='))).has_value();
+      add(known ? "ok" : "note", "setting",
+          concat(text, known ? "" : " is not one of Cruller's; see `cruller --help`"));
+    }
+  }
+
+  int report(bool as_json) const {
+    Json checks = Json::array();
+    for (const auto& row : findings_) checks.push_back({{"status", row[0]}, {"subject", row[1]}, {"detail", row[2]}});
+    if (as_json) {
+      print_json({{"version", CRULLER_VERSION}, {"ok", healthy_}, {"checks", checks}});
+    } else {
+      print_table(findings_);
+    }
+    return healthy_ ? 0 : 1;
+  }
+
+ private:
+  void add(const char* status, const char* subject, std::string detail) {
+    findings_.push_back({status, subject, std::move(detail)});
+  }
+
+  void check(const char* subject, const std::function<void()>& test) {
+    try {
+      test();
+    } catch (const std::exception& error) {
+      healthy_ = false;
+      add("problem", subject, error.what());
+    }
+  }
+
+  std::vector<std::vector<std::string>> findings_;
+  bool healthy_ = true;
+};
+
+}  // namespace
+
+int doctor(const Arguments& arguments) {
+  Examination examination;
+  examination.devices();
+  examination.compiler();
+  examination.writable_cache();
+  examination.bundles();
+  examination.environment();
+  return examination.report(arguments.json);
+}
+
+}  // namespace cruller::cli

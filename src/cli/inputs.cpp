@@ -1,0 +1,97 @@
+#include "cli/inputs.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <thread>
+
+#include "cache/bundle.h"
+#include "cache/use_times.h"
+#include "cli/machine.h"
+#include "runtime/build/job.h"
+
+namespace cruller::cli {
+namespace {
+
+std::vector<const Target*> targets_named(const std::string& name) {
+  if (name == "native") return native_targets();
+  std::vector<const Target*> found;
+  for (const Target& target : all_targets()) {
+    if (name == "all" || name == family_name(target.family)) found.push_back(&target);
+  }
+  try {
+    return found.empty() ? std::vector{&find_target(name)} : found;
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+int64_t microseconds_of(const std::string& age) {
+  const std::map<std::string_view, int64_t> seconds = {
+      {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}};
+  uint32_t count = 0;
+  const auto [end, problem] = std::from_chars(age.data(), age.data() + age.size(), count);
+  const auto unit = seconds.find(end);
+  if (problem != std::errc() || unit == seconds.end())
+    throw UsageError("'", age, "' is not an age such as 30d, 12h, 5m or 90s");
+  return std::min<int64_t>(count * unit->second, INT64_MAX / 1'000'000) * 1'000'000;
+}
+
+}  // namespace
+
+std::vector<const Target*> choose_targets(const std::vector<std::string>& names) {
+  std::vector<const Target*> targets;
+  for (const std::string& name : names) {
+    for (const Target* target : targets_named(name)) {
+      if (std::ranges::find(targets, target) == targets.end()) targets.push_back(target);
+    }
+  }
+  return targets;
+}
+
+Filter::Filter(const Selection& selection) : targets_(choose_targets(selection.targets)), keys_(selection.keys) {
+  for (const std::string& key : keys_) {
+    if (key.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      throw UsageError("'", key, "' is not a key; `cruller list` shows them");
+    }
+  }
+  if (!selection.older_than.empty()) used_before_ = cache::microseconds_now() - microseconds_of(selection.older_than);
+}
+
+bool Filter::takes(const cache::Row& row) const {
+  const std::string key = to_hex(row.entry.keys.request);
+  return row.used < used_before_ &&
+         (targets_.empty() || std::ranges::count(targets_, row.entry.target, &Target::name) > 0) &&
+         (keys_.empty() ||
+          std::ranges::any_of(keys_, [&](const std::string& start) { return key.starts_with(start); }));
+}
+
+cache::Store open_store() {
+  const std::string folder = cache::configured_folder();
+  if (folder.empty()) throw Error("there is no cache folder; give --cache-dir, or set CRULLER_CACHE_DIR");
+  return {folder, std::chrono::seconds(10)};
+}
+
+std::string read_input(const std::string& path) { return read_whole_file(path, size_t{2} << 30); }
+
+wire::Request request_for_file(const std::string& path, std::string_view content, const std::string& options,
+                               const Target& target) {
+  if (content.starts_with(cache::bundle_magic))
+    throw Error(path, " is a bundle, which holds no source; see `cruller import`");
+  if (content.size() > limits::source_size)
+    throw Error(path, " is larger than the limit of ", limits::source_size >> 20, " MiB");
+  auto language = wire::Language::opencl_c;
+  if (content.starts_with("\x03\x02\x23\x07")) language = wire::Language::spirv;
+  if (content.starts_with("BC\xc0\xde") || path.ends_with(".ll")) language = wire::Language::bitcode;
+  try {
+    return build::make_request(Action::build, language, content, options, target);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+unsigned job_count(const Arguments& arguments) {
+  return arguments.jobs ? arguments.jobs : std::max(1U, std::thread::hardware_concurrency());
+}
+
+}  // namespace cruller::cli

@@ -1,0 +1,41 @@
+// What the command line names: targets, entries, files and the cache.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cache/recipe.h"
+#include "cache/store.h"
+#include "cli/commands.h"
+#include "common/target.h"
+
+namespace cruller::cli {
+
+/// Each name is a target's, a kind of device (`cpu`, `gen`) for all its targets, `native` or `all`.
+std::vector<const Target*> choose_targets(const std::vector<std::string>& names);
+
+/// A Selection, checked.
+class Filter {
+ public:
+  explicit Filter(const Selection& selection);
+  bool takes_all() const { return targets_.empty() && keys_.empty() && used_before_ == INT64_MAX; }
+  bool takes(const cache::Row& row) const;
+
+ private:
+  std::vector<const Target*> targets_;
+  std::vector<std::string> keys_;
+  int64_t used_before_ = INT64_MAX;
+};
+
+/// The writable cache, with a command's patience for locks.
+cache::Store open_store();
+
+/// A bundle, a recording or a kernel file, whole.
+std::string read_input(const std::string& path);
+/// The build of a kernel file, as a host would ask for it.
+wire::Request request_for_file(const std::string& path, std::string_view content, const std::string& options,
+                               const Target& target);
+
+unsigned job_count(const Arguments& arguments);
+
+}  // namespace cruller::cli

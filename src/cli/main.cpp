@@ -1,0 +1,171 @@
+// The `cruller` command: its command line, and nothing else.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "common/files.h"
+#include "common/settings.h"
+
+namespace cruller::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "cruller " CRULLER_VERSION);
+    app_.require_subcommand(0, 1)->fallthrough();
+    add_setting("--cache-dir", Setting::cache_dir, "The cache's folder, in place of CRULLER_CACHE_DIR");
+    add_setting("--compiler", Setting::compiler, "The compiler, in place of CRULLER_COMPILER");
+    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nEnvironment:";
+    for (const SettingInfo& info : all_settings()) {
+      footer +=
+          concat("\n  ", info.variable, std::string(28 - std::string_view(info.variable).size(), ' '), info.meaning);
+    }
+    add_building_commands();
+    add_cache_commands();
+    add_service_commands();
+    app_.footer(footer);
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    if (chosen_) return chosen_(arguments_);
+    std::fputs(app_.help().c_str(), stderr);
+    return 2;
+  }
+
+ private:
+  void add_building_commands() {
+    add("warm", warm, "Compile kernel files and recordings into the cache");
+    files("Kernel files (OpenCL C, .spv or .bc), and recordings from `cruller record`");
+    build_options();
+    targets("The targets to build for. Default: as recorded, or for a kernel file, this machine's");
+    flag("--rebuild", arguments_.rebuild, "Rebuild all that the cache holds with the present compiler");
+    jobs();
+    flag("-q,--quiet", arguments_.quiet, "Show no progress");
+    json();
+
+    add("record", record, "Run a program, and capture each of its builds with the headers that it read");
+    output("The recording to write")->required();
+    flag("--append", arguments_.append, "Keep what the recording already holds");
+    command_->add_option("command", arguments_.files, "The program and its arguments, after --")->required();
+
+    add("compile", compile, "Compile one file past the cache, to check it or to see a stage of the compiler");
+    files("The kernel file")->required()->expected(1);
+    build_options();
+    targets("The target. Default: this machine's");
+    command_->add_option("--emit", arguments_.emit, "A stage to print, such as source, optimised or asm");
+    output("Where to write the program binary");
+
+    add("embed", embed, "Compile kernel files into C source that holds them and their bundle");
+    files("Kernel files")->required();
+    build_options();
+    targets("The targets to build for. Default: every CPU target");
+    output("The C file to write; a header is written beside it")->required();
+    jobs();
+  }
+
+  void add_cache_commands() {
+    add("list", list, "List the entries of the cache, or of bundles and recordings");
+    files("Bundles and recordings. Default: the cache");
+    selection();
+    json();
+
+    add("stats", stats, "Show the cache's place, size and entries by target");
+    json();
+
+    add("verify", verify, "Check every byte of the cache, or of bundles and recordings");
+    files("Bundles and recordings. Default: the cache");
+    flag("--repair", arguments_.repair, "Drop what is damaged from the cache, and keep the rest");
+    json();
+
+    add("clear", clear, "Remove all entries, or those that match");
+    selection();
+    command_->add_flag("--all")
+        ->description("Remove all entries, as with no other option")
+        ->excludes("--target", "--key", "--older-than");
+    json();
+
+    add("export", export_bundle, "Write the cache's entries as a sealed bundle");
+    command_->add_option("-o,--output,bundle", arguments_.output, "The bundle to write")->required();
+    selection();
+    json();
+
+    add("import", import_bundles, "Add the entries of bundles to the cache");
+    files("Bundles")->required();
+    json();
+  }
+
+  void add_service_commands() {
+    add("serve", serve, "Run the compiler as a service, for clients with CRULLER_COMPILER=unix:PATH");
+    command_->add_option("--socket,path", arguments_.socket, "The socket to listen on. Default: the one from systemd");
+    list_option("--allow-user", arguments_.allowed_users, "Users to serve, besides root and the service's own");
+    list_option("--allow-group", arguments_.allowed_groups, "Groups whose members to serve");
+    command_->add_option("--time-limit", arguments_.time_limit, "The seconds that one compile may take")
+        ->check(CLI::Range(1, 86400))
+        ->capture_default_str();
+    command_->add_option("--memory-limit", arguments_.memory_limit, "The memory that one compile may take")
+        ->capture_default_str();
+    jobs();
+
+    add("doctor", doctor, "Check the devices, the compiler, the cache and bundles, and say what to mend");
+    json();
+  }
+
+  void add(const char* name, int (*function)(const Arguments&), const char* purpose) {
+    command_ = app_.add_subcommand(name, purpose)->callback([this, function] { chosen_ = function; });
+  }
+  void add_setting(const char* name, Setting which, const char* meaning) {
+    app_.add_option_function<std::string>(
+        name, [which](const std::string& value) { set_setting(which, value); }, meaning);
+  }
+  CLI::Option* files(const char* meaning) { return command_->add_option("files", arguments_.files, meaning); }
+  CLI::Option* output(const char* meaning) { return command_->add_option("-o,--output", arguments_.output, meaning); }
+  void flag(const char* name, bool& value, const char* meaning) { command_->add_flag(name, value, meaning); }
+  void list_option(const char* name, std::vector<std::string>& values, const char* meaning) {
+    // An empty value, as from a shell variable that is not set, must not come to mean "all".
+    const auto not_empty = [](const std::string& value) { return value.empty() ? "needs a value" : ""; };
+    command_->add_option(name, values, meaning)->delimiter(',')->allow_extra_args(false)->check(not_empty);
+  }
+  void json() { flag("--json", arguments_.json, "Report as JSON"); }
+  void jobs() {
+    command_->add_option("-j,--jobs", arguments_.jobs, "Compiles at a time. Default: one a processor")
+        ->check(CLI::Range(1, 1024));
+  }
+  void build_options() {
+    command_->add_option("--options", arguments_.options, "Build options, as the program gives them to clBuildProgram");
+  }
+  void targets(const char* meaning) { list_option("--target,--device", arguments_.selection.targets, meaning); }
+  void selection() {
+    targets("Only entries for these targets, or kinds of device (cpu, gen)");
+    list_option("--key", arguments_.selection.keys, "Only entries whose keys start so");
+    command_
+        ->add_option("--older-than", arguments_.selection.older_than,
+                     "Only entries unused for this long, such as 30d, 12h, 5m or 90s")
+        ->check([](const std::string& value) { return value.empty() ? "needs a value" : ""; });
+  }
+
+  CLI::App app_{"Manages Cruller's cache of compiled OpenCL kernels.", "cruller"};
+  CLI::App* command_ = nullptr;
+  Arguments arguments_;
+  int (*chosen_)(const Arguments&) = nullptr;
+};
+
+}  // namespace
+}  // namespace cruller::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int status = cruller::cli::CommandLine().run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout))
+      throw cruller::Error("cannot write the output: ", cruller::system_cause());
+    return status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "cruller: %s\n", error.what());
+    return dynamic_cast<const cruller::cli::UsageError*>(&error) ? 2 : 1;
+  }
+}

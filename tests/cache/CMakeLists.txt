@@ -1,0 +1,1 @@
+cruller_test(cache USES cruller_cache)
