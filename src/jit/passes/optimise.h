@@ -1,0 +1,48 @@
+#pragma once
+
+#include <initializer_list>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace cruller::jit {
+
+/// LLVM's own function passes. They are named here so that one file alone includes the pass managers.
+enum class Stock {
+  adce,
+  aggressive_instcombine,
+  correlated_values,
+  dse,
+  early_cse,
+  fix_irreducible,
+  gvn,
+  infer_address_spaces,
+  instcombine,
+  instsimplify,
+  lcssa,
+  licm,
+  loop_simplify,
+  lower_switch,
+  reassociate,
+  rotate_and_unroll,  ///< Unrolls only loops with a constant count, and those fully.
+  scalarise,          ///< All vector operations but loads and stores.
+  simplify_cfg,
+  sink,
+  sroa,
+  unswitch,
+};
+
+/// `machine`, if there is one, gives the passes their costs.
+void run_passes(llvm::Function& function, std::initializer_list<Stock> passes, llvm::TargetMachine* machine = nullptr);
+
+enum class Effort { least, full };
+
+/// Simplifies one work-item's code, for any device. The list is much shorter than LLVM's -O2, since compile time is
+/// start-up time, and leaves out what makes control flow irreducible.
+void optimise(llvm::Function& function, Effort effort);
+void optimise(llvm::Module& module, Effort effort);
+
+}  // namespace cruller::jit

@@ -1,0 +1,50 @@
+#include "jit/pipeline/pipeline.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "common/error.h"
+#include "jit/cpu/cpu_backend.h"
+#include "jit/library/link.h"
+#include "jit/passes/describe_kernels.h"
+#include "jit/passes/inline_all.h"
+#include "jit/passes/opaque_types.h"
+#include "jit/passes/optimise.h"
+#include "jit/passes/safe_division.h"
+#include "jit/pipeline/backend.h"
+
+namespace cruller::jit {
+namespace {
+
+const Backend& backend_for(const Target& target) {
+  if (target.family == Family::cpu) return cpu_backend;
+  throw Error("this compiler has no back end for ", target.name);
+}
+
+}  // namespace
+
+void show_stage(std::string_view stage, const llvm::Module& module, const CodeOptions& options, Report& report) {
+  if (options.emit == stage) llvm::raw_string_ostream(report.emitted) << module;
+}
+
+ProgramBinary build_executable(llvm::Module& module, const Target& target, const CodeOptions& options, Report& report) {
+  const Backend& backend = backend_for(target);
+  ProgramBinary binary;
+  binary.target = target.name;
+  binary.kernels = describe_kernels(module);
+
+  drop_unreachable_functions(module);
+  make_division_safe(module);
+  link_built_ins(module, backend.layers, backend.is_native);
+  lower_opaque_types(module);
+  inline_all(module);
+  if (backend.prepare) backend.prepare(module, target, binary);
+  show_stage("linked", module, options, report);
+  optimise(module, options.optimise ? Effort::full : Effort::least);
+  show_stage("optimised", module, options, report);
+
+  backend.emit(module, target, options, binary, report);
+  return binary;
+}
+
+}  // namespace cruller::jit
