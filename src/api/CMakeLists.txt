@@ -1,0 +1,25 @@
+cruller_library(api USES cruller_cpu cruller_build)
+target_compile_definitions(cruller_api PUBLIC CRULLER_VERSION="${PROJECT_VERSION}")
+
+set(objects "")
+foreach(part api cpu runtime build cache common)
+  list(APPEND objects $<TARGET_OBJECTS:cruller_${part}>)
+endforeach()
+set(system_libraries sqlite3 zstd Threads::Threads ${CMAKE_DL_LIBS})
+
+# The runtime as one archive.
+add_library(cruller STATIC ${objects})
+add_library(Cruller::cruller ALIAS cruller)
+target_include_directories(cruller INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(cruller INTERFACE ${system_libraries})
+set_target_properties(cruller PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The same runtime for the ICD loader. Its calls must bind to its own entry points, not to the loader's of the same
+# names; its threads outlive a dlclose; and its own C++ library saves a C host a millisecond of each start.
+add_library(cruller_icd SHARED ${objects})
+target_link_libraries(cruller_icd PRIVATE ${system_libraries})
+target_link_options(cruller_icd PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:-Bsymbolic,-z,nodelete,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(cruller_icd PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME cruller-icd
+                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/cruller.icd CONTENT "$<TARGET_FILE:cruller_icd>\n")

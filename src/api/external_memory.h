@@ -1,0 +1,21 @@
+// Memory that comes from a file descriptor: cl_khr_external_memory_dma_buf, and Beignet's calls of the same kind.
+#pragma once
+
+#include "api/mem_object.h"
+
+namespace cruller::api {
+
+/// The properties of clCreateBufferWithProperties and clCreateImageWithProperties.
+struct MemProperties {
+  MemProperties(const Context& context, const cl_mem_properties* list);
+
+  std::vector<cl_mem_properties> words;
+  std::optional<int> descriptor;
+};
+
+/// An object of `size` bytes from `offset` in a dma-buf, or in any file that can be mapped. The descriptor stays the
+/// caller's. `too_small` is the code for a file that ends too soon.
+Ref<MemObject> import_mem_object(Context& context, MemObject::Origin origin, int descriptor, size_t offset, size_t size,
+                                 const std::optional<ImageLayout>& image, cl_int too_small);
+
+}  // namespace cruller::api

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "api/mem_object.h"
+#include "api/program.h"
+
+namespace cruller::api {
+
+class Kernel : public Counted, public _cl_kernel {
+ public:
+  Kernel(Program& program, std::string_view name);
+  ~Kernel() override;
+  Ref<Kernel> clone() const;
+
+  /// What is the same on every device: the name and the arguments, but not their offsets.
+  const KernelInfo& signature() const { return instances_.front().info(); }
+  /// A null device stands for the only one.
+  std::pair<const ClDevice&, const KernelInfo&> on(cl_device_id device) const;
+
+  void set_arg(cl_uint index, size_t size, const void* value);
+  void set_shared_arg(cl_uint index, const void* address);
+  void set_reachable(std::span<void* const> addresses);
+
+  /// A launch with the arguments as they are now, and with no range yet.
+  Launch prepare(const ClDevice& device) const;
+  /// The kernel's own local memory, and that of the arguments set so far.
+  size_t local_memory_size(const KernelInfo& info) const;
+
+  Answer query(cl_kernel_info name) const;
+  Answer query_arg(cl_uint index, cl_kernel_arg_info name) const;
+
+ private:
+  struct Instance {
+    const ClDevice* device;
+    Ref<Module> module;
+    uint32_t index;
+
+    const KernelInfo& info() const { return module->binary().kernels[index]; }
+  };
+
+  struct Argument {
+    bool set = false;
+    std::string bytes{};
+    size_t local_size = 0;
+    /// A kernel must not keep its arguments alive, so a memory object is checked again at each launch.
+    cl_mem object = nullptr;
+    const void* shared = nullptr;
+  };
+
+  const KernelArg& parameter(cl_uint index) const;
+  const Instance* find_instance(const ClDevice& device) const;
+  Binding bind(uint32_t index, const ClDevice& device) const;
+
+  Ref<Program> program_;
+  std::vector<Instance> instances_;
+  std::vector<Argument> arguments_;
+  std::vector<void*> reachable_;
+};
+
+}  // namespace cruller::api

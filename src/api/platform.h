@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "api/answer.h"
+#include "runtime/device.h"
+
+namespace cruller::api {
+
+class ClDevice : public _cl_device_id {
+ public:
+  explicit ClDevice(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+
+  Device& device() const { return *device_; }
+  const DeviceLimits& limits() const { return device_->limits(); }
+  bool has(std::string_view extension_or_feature) const { return device_->target().has(extension_or_feature); }
+  const DeviceDescription& description() const {
+    std::call_once(described_, [this] { description_ = device_->describe(); });
+    return description_;
+  }
+  std::vector<cl_name_version> extensions() const;
+  Answer query(cl_device_info name) const;
+
+ private:
+  std::unique_ptr<Device> device_;
+  mutable std::once_flag described_;
+  mutable DeviceDescription description_;
+};
+
+class Platform : public _cl_platform_id {
+ public:
+  static Platform& get();
+
+  /// Looks for them on the first call. Throws if there is none of this type.
+  std::vector<ClDevice*> devices(cl_device_type type);
+  Answer query(cl_platform_info name);
+
+ private:
+  void find_devices();
+
+  std::once_flag searched_;
+  std::deque<ClDevice> devices_;
+  std::string absence_;  ///< Why there are none.
+};
+
+inline constexpr cl_uint max_pipe_packet_size = 1024;
+inline constexpr const char* opencl_version_text = "OpenCL 3.0 Cruller " CRULLER_VERSION;
+
+cl_name_version name_version(std::string_view name, cl_version version);
+std::string joined_names(std::span<const cl_name_version> list, char separator);
+
+/// Fills in the outputs of clGetDeviceIDs and its kin.
+void deliver_devices(std::span<ClDevice* const> found, cl_uint room, cl_device_id* devices, cl_uint* count);
+
+}  // namespace cruller::api

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "api/context.h"
+#include "runtime/build/builder.h"
+
+namespace cruller::api {
+
+class Program : public Counted, public _cl_program {
+ public:
+  enum class Source { opencl_c, spirv, bitcode, binary, link, built_in };
+
+  /// What the program is on one device.
+  struct Build {
+    ClDevice* device;
+    cl_build_status status = CL_BUILD_NONE;
+    std::string options{};
+    std::string log{};
+    std::shared_ptr<const ProgramBinary> binary{};
+    Ref<Module> module{};  ///< Once an executable is built.
+    cruller_origin origin = CRULLER_ORIGIN_HOST;
+  };
+
+  /// The codes that tell building, compiling and linking apart.
+  struct Step {
+    const char* name;
+    cl_int bad_options;
+    cl_int failure;
+    cl_int no_compiler;
+  };
+  using Maker = std::function<build::Result(const Build& before)>;
+
+  Program(Context& context, Source source, std::string text, std::span<ClDevice* const> devices);
+
+  Source source() const { return source_; }
+  const std::string& text() const { return text_; }
+  /// The devices that the host names, or all of the program's if it names none.
+  std::vector<ClDevice*> checked_devices(cl_uint count, const cl_device_id* handles) const;
+  /// A copy, as another thread may be building.
+  Build build_on(const ClDevice& device) const;
+
+  /// Takes a binary that the host gave. A built-in program can run at once.
+  void adopt(const ClDevice& device, std::shared_ptr<const ProgramBinary> binary);
+  /// Runs one step for each device, and then throws the first failure.
+  void make(const Step& step, std::span<ClDevice* const> devices, std::string_view options, const Maker& maker);
+
+  /// While there are kernels the program cannot be built again. Returns the builds that have an executable.
+  std::vector<Build> attach_kernel();
+  void detach_kernel();
+
+  Answer query(cl_program_info name) const;
+  Answer query_build(const ClDevice& device, cl_program_build_info name) const;
+  /// Has an entry, perhaps empty, for each device.
+  std::vector<std::string> binaries() const;
+  std::vector<std::string> kernel_names() const;
+
+ private:
+  size_t index_of(const ClDevice& device) const;
+
+  const Source source_;
+  const std::string text_;
+  std::vector<ClDevice*> devices_;
+  mutable std::mutex mutex_;
+  std::vector<Build> builds_;
+  size_t kernels_ = 0;
+};
+
+}  // namespace cruller::api

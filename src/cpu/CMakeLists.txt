@@ -1,0 +1,1 @@
+cruller_library(cpu USES cruller_runtime)

@@ -1,0 +1,101 @@
+#include "cpu/cpu_device.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/settings.h"
+#include "cpu/cpu_stream.h"
+#include "cpu/processor.h"
+#include "runtime/system.h"
+#include "runtime/thread_pool.h"
+
+namespace cruller::cpu {
+namespace {
+
+struct CpuTarget {
+  std::string_view name;
+  int level;
+  cl_uint vector_bytes;
+  cl_device_fp_config fused;
+};
+
+/// The best comes first.
+constexpr CpuTarget cpu_targets[] = {{"x86-64-v3", 3, 32, CL_FP_FMA}, {"x86-64-v2", 2, 16, 0}};
+
+cl_uint clock_mhz() {
+  const std::string khz = read_system_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+  if (!khz.empty()) return std::strtoul(khz.c_str(), nullptr, 10) / 1000;
+  const std::string info = read_system_file("/proc/cpuinfo");
+  const size_t colon = info.find(':', info.find("cpu MHz"));
+  return colon == std::string::npos ? 0 : std::strtoul(info.c_str() + colon + 1, nullptr, 10);
+}
+
+class CpuDevice : public Device {
+ public:
+  explicit CpuDevice(const CpuTarget& kind) : kind_(kind), target_(find_target(kind.name)) {
+    limits_.type = CL_DEVICE_TYPE_CPU;
+    limits_.memory_size = physical_memory();
+    limits_.max_allocation = std::min(largest_allocation, limits_.memory_size / 2);
+    limits_.local_memory_size = 256 << 10;
+    limits_.max_group_size = 4096;
+    limits_.max_group_extent = {4096, 4096, 4096};
+    limits_.shared_virtual_memory = true;
+  }
+
+  const Target& target() const override { return target_; }
+  const DeviceLimits& limits() const override { return limits_; }
+
+  DeviceDescription describe() const override {
+    const Vendor vendor = processor_vendor();
+    return {.name = concat(processor_name(), " (", kind_.name, ")"),
+            .vendor = vendor.name,
+            .vendor_id = vendor.pci_id,
+            .compute_units = pool_size(),
+            .clock_mhz = clock_mhz(),
+            .cache_size = static_cast<uint64_t>(
+                std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 256L << 10})),
+            .native_vector_bytes = kind_.vector_bytes,
+            .single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
+                         kind_.fused,
+            .sub_group_sizes = {8, 16, 32}};
+  }
+
+  bool runs_target(std::string_view name) const override {
+    return std::ranges::any_of(cpu_targets,
+                               [&](const CpuTarget& t) { return t.name == name && t.level <= kind_.level; });
+  }
+
+  Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {
+    return make_ref<LoadedModule>(std::move(binary));
+  }
+  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(); }
+
+  size_t preferred_group_size(const KernelInfo&) const override { return 1024; }
+
+  /// Packets of lanes lie along x, so a sub-group never spans two rows.
+  size_t sub_group_count(const KernelInfo& kernel, const Size3& group) const override {
+    return divide_up(group[0], kernel.sub_group_size) * group[1] * group[2];
+  }
+
+ private:
+  const CpuTarget& kind_;
+  const Target& target_;
+  DeviceLimits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_device() {
+  const int level = processor_level();
+  const std::string wanted = setting(Setting::cpu_target);
+  for (const CpuTarget& kind : cpu_targets) {
+    if (kind.level <= level && (wanted.empty() || wanted == kind.name)) return std::make_unique<CpuDevice>(kind);
+  }
+  if (level < 2) throw Error("this processor lacks SSE4.2, which the CPU device needs");
+  throw Error("CRULLER_CPU_TARGET is '", wanted, "', but this processor runs only x86-64-v2",
+              level > 2 ? " and x86-64-v3" : "");
+}
+
+}  // namespace cruller::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/loader.h"
+#include "runtime/device.h"
+
+namespace cruller::cpu {
+
+/// Runs each command at once, on the calling thread and, if it is worth it, the pool's.
+class CpuStream : public Stream {
+ public:
+  void launch(const cruller::Launch& launch, Counters& counters) override;
+
+ private:
+  /// The argument block with its bindings, followed by the views of its images.
+  const std::byte* bind(const cruller::Launch& launch);
+
+  Arena args_;
+  std::vector<Arena> workspaces_;  ///< Local memory and then scratch memory, for each seat of the pool.
+  HostMemory printf_buffer_;
+};
+
+}  // namespace cruller::cpu

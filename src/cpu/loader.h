@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "common/cpu_abi.h"
+#include "runtime/command.h"
+
+namespace cruller::cpu {
+
+/// A program's code, mapped and linked. No page is ever both writable and executable.
+class LoadedModule : public Module {
+ public:
+  explicit LoadedModule(std::shared_ptr<const ProgramBinary> binary);
+
+  const KernelCode& code(uint32_t kernel) const { return kernels_[kernel]; }
+  Entry entry(uint32_t kernel) const { return reinterpret_cast<Entry>(image_.get() + kernels_[kernel].entry); }
+
+ private:
+  HostMemory image_;
+  std::vector<KernelCode> kernels_;
+};
+
+}  // namespace cruller::cpu

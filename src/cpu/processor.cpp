@@ -1,0 +1,56 @@
+#include "cpu/processor.h"
+
+#include <cpuid.h>
+
+#include <array>
+#include <cstring>
+
+namespace cruller::cpu {
+namespace {
+
+struct CpuidLeaf {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+  // CPUID takes tens of microseconds in a virtual machine, so the caller checks that the leaf exists, and only once.
+  explicit CpuidLeaf(unsigned leaf) { __cpuid_count(leaf, 0, eax, ebx, ecx, edx); }
+};
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+bool system_saves_ymm() {
+  unsigned low = 0;
+  unsigned high = 0;
+  asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return has_all(low, 0b110);
+}
+
+}  // namespace
+
+int processor_level() {
+  const unsigned basic = CpuidLeaf(1).ecx;
+  if (!has_all(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B)) return 1;
+  // XSAVE's own leaf is 13, so a processor that has it has leaf 7.
+  const bool third = has_all(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE | bit_OSXSAVE) && system_saves_ymm() &&
+                     has_all(CpuidLeaf(7).ebx, bit_AVX2 | bit_BMI | bit_BMI2) &&
+                     has_all(CpuidLeaf(0x80000001).ecx, bit_LZCNT);
+  return third ? 3 : 2;
+}
+
+std::string processor_name() {
+  const std::array leaves{CpuidLeaf(0x80000002), CpuidLeaf(0x80000003), CpuidLeaf(0x80000004)};
+  char text[sizeof leaves + 1] = {};
+  std::memcpy(text, leaves.data(), sizeof leaves);
+  std::string name = text;
+  name.erase(0, name.find_first_not_of(' '));
+  name.erase(name.find_last_not_of(' ') + 1);
+  return name.empty() ? "x86-64 processor" : name;
+}
+
+Vendor processor_vendor() {
+  const CpuidLeaf leaf(0);
+  const std::array words{leaf.ebx, leaf.edx, leaf.ecx};
+  const std::string name(reinterpret_cast<const char*>(words.data()), sizeof words);
+  return {name, name == "AuthenticAMD" ? 0x1022U : name == "GenuineIntel" ? 0x8086U : 0U};
+}
+
+}  // namespace cruller::cpu

@@ -1,0 +1,18 @@
+// What CPUID says of the processor.
+#pragma once
+
+#include <string>
+
+namespace cruller::cpu {
+
+/// The microarchitecture level of the x86-64 psABI, up to 3.
+int processor_level();
+std::string processor_name();
+
+struct Vendor {
+  std::string name;
+  unsigned pci_id;
+};
+Vendor processor_vendor();
+
+}  // namespace cruller::cpu

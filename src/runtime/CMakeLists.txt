@@ -1,0 +1,1 @@
+cruller_library(runtime USES cruller_common)

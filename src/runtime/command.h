@@ -1,0 +1,83 @@
+// What a queue asks of a device. Every argument has been checked, and a command keeps alive all that it names.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/program_binary.h"
+#include "runtime/memory.h"
+
+namespace cruller {
+
+/// An executable that a device has loaded, with its program-scope variables.
+class Module : public Counted {
+ public:
+  explicit Module(std::shared_ptr<const ProgramBinary> binary) : binary_(std::move(binary)) {}
+  const ProgramBinary& binary() const { return *binary_; }
+
+ private:
+  std::shared_ptr<const ProgramBinary> binary_;
+};
+
+/// Where a box of bytes starts, and how its rows and slices lie.
+struct Place {
+  Ref<Memory> memory;    ///< Null for the host's own memory.
+  uintptr_t offset = 0;  ///< In `memory`, or else the host's address.
+  size_t row_pitch = 0;
+  size_t slice_pitch = 0;
+};
+
+inline Place host_place(const void* pointer, size_t row_pitch = 0, size_t slice_pitch = 0) {
+  return {nullptr, reinterpret_cast<uintptr_t>(pointer), row_pitch, slice_pitch};
+}
+
+/// Every read, write and copy, of buffers and images alike.
+struct Copy {
+  Place from;
+  Place to;
+  Size3 extent;  ///< Bytes, rows, slices.
+};
+
+struct Fill {
+  Place to;
+  Size3 extent;         ///< Bytes, rows, slices.
+  std::string pattern;  ///< Its size is a power of two up to 128, and divides a row.
+};
+
+/// Unused dimensions have size 1 and offset 0. The last group of a dimension may be smaller than the rest.
+struct Range {
+  unsigned dimensions = 1;
+  Size3 offset{0, 0, 0};
+  Size3 global{1, 1, 1};
+  Size3 group{1, 1, 1};
+};
+
+/// A memory object that is a kernel's argument. The device writes its address or handle into the argument block.
+struct Binding {
+  uint32_t arg = 0;
+  Use use = Use::update;
+  Ref<Memory> memory;
+  size_t offset = 0;  ///< Of a pointer into shared virtual memory.
+};
+
+struct Launch {
+  Ref<Module> module;
+  uint32_t kernel_index = 0;
+  Range range;
+  std::string args;  ///< The argument block, complete but for the bindings.
+  std::vector<Binding> bindings;
+  std::vector<Ref<Memory>> reachable;  ///< Shared virtual memory that the kernel may reach through pointers.
+  size_t local_memory_size = 0;        ///< The kernel's own and its arguments'.
+
+  const KernelInfo& kernel() const { return module->binary().kernels[kernel_index]; }
+};
+
+/// Runs on the host once the device has finished all earlier commands of the queue: maps, native kernels and the like.
+using HostTask = std::function<void()>;
+
+/// Markers and barriers have no work.
+using Command = std::variant<std::monostate, Copy, Fill, Launch, HostTask>;
+
+}  // namespace cruller

@@ -1,0 +1,109 @@
+// All that the rest of the runtime knows of a device.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/target.h"
+#include "runtime/command.h"
+
+namespace cruller {
+
+/// What argument checks need. It must be cheap to find, as every start of a host pays for it.
+struct DeviceLimits {
+  cl_device_type type = CL_DEVICE_TYPE_GPU;
+  uint64_t memory_size = 0;
+  uint64_t max_allocation = 0;
+  uint64_t local_memory_size = 64 << 10;
+  size_t max_group_size = 1024;
+  Size3 max_group_extent{1024, 1024, 1024};
+  size_t max_image_2d = 16384;
+  size_t max_image_3d = 2048;
+  size_t max_image_layers = 2048;
+  size_t max_image_buffer = size_t{1} << 27;
+  cl_uint image_pitch_alignment = 1;  ///< In pixels, for an image made from a buffer.
+  cl_uint image_base_alignment = 1;
+  size_t own_image_pitch_alignment = 1;  ///< In bytes, for an image whose memory the runtime allocates.
+  size_t own_image_row_alignment = 1;    ///< Of the rows in each slice of such an image.
+  bool unified_memory = true;
+  bool shared_virtual_memory = false;  ///< Coarse-grained.
+  bool low_addresses = false;          ///< Shared virtual memory must lie below 2 GiB.
+};
+
+/// What only queries need, and so may be slow to find.
+struct DeviceDescription {
+  std::string name;
+  std::string vendor;
+  cl_uint vendor_id = 0;
+  cl_uint compute_units = 1;
+  cl_uint clock_mhz = 0;
+  uint64_t cache_size = 0;
+  cl_uint native_vector_bytes = 0;  ///< 0 if work-items are scalar.
+  bool dedicated_local_memory = false;
+  cl_device_fp_config single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  std::vector<size_t> sub_group_sizes;
+  cl_uint pci_device_id = 0;
+};
+
+using Counters = cruller_counters;
+
+/// A device's side of one command queue. One thread at a time uses it, though not always the same one. It runs
+/// commands in the order given, and reports a failure by throwing; ClError chooses the code.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// How many commands it is worth starting before one `finish`.
+  virtual size_t batch_size() const { return 1; }
+
+  /// Each of these may return with the work under way or only recorded. Its arguments live until `finish` returns.
+  virtual void launch(const Launch& launch, Counters& counters) = 0;
+  /// Unless overridden, these finish the earlier commands and then work on the host's version of the memory.
+  virtual void copy(const Copy& copy);
+  virtual void fill(const Fill& fill);
+
+  /// Waits for all that was started. Even when it throws, the device no longer uses any command's memory.
+  virtual void finish() {}
+};
+
+/// A device lives as long as the process, and any thread may call it.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const Target& target() const = 0;
+  virtual const DeviceLimits& limits() const = 0;
+  virtual DeviceDescription describe() const = 0;
+  virtual std::span<const cl_image_format> image_formats() const { return library_image_formats(); }
+  /// Whether a kernel can write one of those formats, and with `reads_too` also read it as a `read_write` image.
+  virtual bool writes_format(const cl_image_format&, bool /*reads_too*/) const { return true; }
+  /// Whether binaries for `name` run here, though they may not be the best.
+  virtual bool runs_target(std::string_view name) const { return name == target().name; }
+
+  /// Throws Error if the binary makes no sense.
+  virtual Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) = 0;
+  /// Called by Storage::on_device. A device that works on the host's version has no need of it.
+  virtual std::unique_ptr<DeviceMemory> allocate(Storage&) { return nullptr; }
+  virtual std::unique_ptr<Stream> open_stream() = 0;
+
+  virtual size_t max_group_size(const KernelInfo&) const { return limits().max_group_size; }
+  virtual uint64_t spill_size(const KernelInfo&) const { return 0; }
+  /// The work-items that a group should have when the host leaves it open.
+  virtual size_t preferred_group_size(const KernelInfo&) const { return 256; }
+  /// The same, as a shape that divides `global`, is wide in x, and fills the kernel's SIMD lanes if it can.
+  virtual Size3 choose_group_size(const KernelInfo& kernel, const Size3& global) const;
+  virtual size_t sub_group_count(const KernelInfo& kernel, const Size3& group) const {
+    return divide_up(volume(group), kernel.sub_group_size);
+  }
+};
+
+/// The largest multiple of `step` that divides `size` and is at most `limit`, or 0.
+size_t largest_divisor(size_t size, size_t limit, size_t step);
+
+/// Kernels compute with 32-bit offsets and ids wherever they can, and these limits leave them room to.
+inline constexpr uint64_t largest_allocation = (uint64_t{2} << 30) - 4096;
+inline constexpr uint64_t largest_global_id = (uint64_t{1} << 31) - 64;
+
+}  // namespace cruller

@@ -1,0 +1,14 @@
+// Copies and fills of the host's version of memory, shared among threads when they are large.
+#pragma once
+
+#include "runtime/command.h"
+
+namespace cruller {
+
+void copy_on_host(const Copy& copy);
+void fill_on_host(const Fill& fill);
+
+/// How a command that writes `extent` at `place` uses the storage there.
+Use use_of_target(const Place& place, const Size3& extent);
+
+}  // namespace cruller

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace cruller {
+
+/// Memory of the host, with whatever must be done to give it back.
+using HostMemory = std::shared_ptr<std::byte>;
+
+inline constexpr size_t host_alignment = 128;
+/// Kernels that were written for GPUs stray a little outside their buffers, and must not harm the host's heap.
+inline constexpr size_t host_slack = 512;
+
+enum class Placement {
+  anywhere,
+  own_pages,  ///< It starts a page and shares none, so a GPU may map it.
+  low_pages,  ///< The same, between 1 and 2 GiB.
+};
+
+/// Zeroed memory, with slack on both sides. Throws ClError.
+HostMemory allocate_host_memory(size_t size, Placement placement = Placement::anywhere);
+
+/// Memory that stays the host's to free.
+inline HostMemory borrow_host_memory(void* address) { return {HostMemory(), static_cast<std::byte*>(address)}; }
+
+/// A shared mapping of a dma-buf or any other file. It does not need the descriptor to stay open. Throws ClError.
+HostMemory map_host_memory(int descriptor, size_t size);
+
+/// An aligned block that grows and is reused. Growing loses what it held.
+class Arena {
+ public:
+  std::byte* reserve(size_t size) {
+    if (size > size_ || !memory_) {
+      memory_.reset();
+      memory_ = allocate_host_memory(size);
+      size_ = size;
+    }
+    return memory_.get();
+  }
+
+ private:
+  HostMemory memory_;
+  size_t size_ = 0;
+};
+
+}  // namespace cruller

@@ -1,0 +1,19 @@
+// The host's half of OpenCL C's printf (OpenCL C 3.0, section 6.15.14). common/kernel_io.h has the buffer's layout.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace cruller {
+
+inline constexpr size_t printf_buffer_size = size_t{4} << 20;
+
+/// Makes zeroed memory of printf_buffer_size an empty buffer.
+void start_printf_buffer(std::byte* buffer);
+/// The text of a buffer's records. It leaves the buffer empty.
+std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> strings);
+/// The same, written to standard output.
+void print_printf_buffer(std::byte* buffer, std::span<const std::string> strings);
+
+}  // namespace cruller

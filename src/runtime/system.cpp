@@ -1,0 +1,95 @@
+#include "runtime/system.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "runtime/arithmetic.h"
+
+namespace cruller {
+namespace {
+
+std::optional<unsigned> quota_of_folder(const std::string& folder, bool unified) {
+  const std::string text =
+      unified ? read_system_file(folder + "/cpu.max")
+              : read_system_file(folder + "/cpu.cfs_quota_us") + read_system_file(folder + "/cpu.cfs_period_us");
+  char* rest = nullptr;
+  const long long quota = std::strtoll(text.c_str(), &rest, 10);  // "max" and -1 mean none.
+  const long long period = std::strtoll(rest, nullptr, 10);
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return divide_up(quota, period);
+}
+
+}  // namespace
+
+uint64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * page_size; }
+
+uint64_t now_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
+}
+
+bool start_thread(const char* name, void* (*body)(void*), void* argument) {
+  sigset_t blocked;
+  sigset_t before;
+  sigfillset(&blocked);
+  // A fault in a kernel should still reach the host's crash handler.
+  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (started) {
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+  }
+  return started;
+}
+
+std::string read_system_file(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  char text[4096];
+  const ssize_t size = read(file, text, sizeof text);
+  close(file);
+  return {text, static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
+std::optional<unsigned> cgroup_processors(const std::string& membership, const std::string& root) {
+  std::optional<unsigned> least;
+  for (size_t at = 0, end = 0; at < membership.size(); at = end + 1) {
+    end = std::min(membership.find('\n', at), membership.size());
+    const std::string line = membership.substr(at, end - at);  // id:controllers:path
+    const size_t first = line.find(':');
+    const size_t second = line.find(':', first + 1);
+    if (second == std::string::npos) continue;
+    const std::string controllers = line.substr(first + 1, second - first - 1);
+    const bool unified = controllers.empty();
+    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+
+    const std::string mount = unified ? root : root + "/cpu";
+    for (std::string path = line.substr(second + 1);; path.resize(path.rfind('/'))) {
+      if (auto quota = quota_of_folder(mount + path, unified)) least = std::min(*quota, least.value_or(*quota));
+      if (path.size() <= 1 || path[0] != '/') break;
+    }
+  }
+  return least;
+}
+
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  // The main thread speaks for the process: the caller may be a thread that the host has pinned.
+  const bool known = sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0;
+  const unsigned count = std::max<long>(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN), 1);
+  if (count == 1) return 1;
+  return std::min(count, cgroup_processors(read_system_file("/proc/self/cgroup"), "/sys/fs/cgroup").value_or(count));
+}
+
+}  // namespace cruller

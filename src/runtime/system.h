@@ -1,0 +1,31 @@
+// What the runtime asks of Linux.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace cruller {
+
+inline constexpr size_t page_size = 4096;
+
+uint64_t physical_memory();
+
+/// The clock of event profiling and of traces.
+uint64_t now_ns();
+
+/// Starts a detached thread that takes none of the host's signals. False if the system has no more to give.
+bool start_thread(const char* name, void* (*body)(void*), void* argument);
+
+/// The processors that this process can keep busy, given its affinity and its cgroup's quota. Reads /proc and /sys.
+unsigned usable_processors();
+
+/// The whole processors that the CPU quotas of a cgroup and its ancestors allow, if there is a quota.
+/// `membership` is the text of /proc/self/cgroup, and `root` is where the hierarchies are mounted.
+std::optional<unsigned> cgroup_processors(const std::string& membership, const std::string& root);
+
+/// The start of a file in /proc or /sys, or nothing if it cannot be read.
+std::string read_system_file(const std::string& path);
+
+}  // namespace cruller
