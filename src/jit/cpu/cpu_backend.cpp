@@ -1,0 +1,141 @@
+#include "jit/cpu/cpu_backend.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "common/serial.h"
+#include "jit/cpu/flat_link.h"
+#include "jit/cpu/item_function.h"
+#include "jit/cpu/machine_code.h"
+#include "jit/cpu/plan.h"
+#include "jit/library/names.h"
+#include "jit/passes/address_spaces.h"
+#include "jit/passes/optimise.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+constexpr std::string_view cpu_layers[] = {"cpu", "common"};
+
+bool is_native_to_cpu(std::string_view name) {
+  constexpr std::string_view names[] = {"barrier", "__cruller_group_reduce", "__cruller_group_scan",
+                                        "__cruller_image_class"};
+  return is_contained(names, name) || is_item_query(name);
+}
+
+void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary) {
+  TargetMachine& machine = cpu_machine(target);
+  module.setTargetTriple(machine.getTargetTriple().str());
+  module.setDataLayout(machine.createDataLayout());
+  for (KernelInfo& kernel : binary.kernels) {
+    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel, has_avx2(target)));
+  }
+  for (Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    function.setCallingConv(CallingConv::C);
+    for (const char* name : {"frame-pointer", "no-builtins", "denormal-fp-math", "denormal-fp-math-f32"})
+      function.removeFnAttr(name);
+    if (base_name(function.getName()) == "barrier") function.addFnAttr(Attribute::NoDuplicate);
+    for (User* user : make_early_inc_range(function.users())) {
+      auto* call = cast<CallInst>(user);
+      call->setCallingConv(CallingConv::C);
+      if (!is_call_to(*call, "__cruller_has_fma")) continue;
+      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), has_avx2(target)));
+      call->eraseFromParent();
+    }
+  }
+}
+
+/// A group has one thread, so its local memory needs no atomics. And a host's pointer may have any alignment, on
+/// which x86's aligned moves would fault.
+void relax_accesses(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
+        atomic && atomic->getPointerAddressSpace() == local_space) {
+      lowerAtomicRMWInst(atomic);
+    } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+               swap && swap->getPointerAddressSpace() == local_space) {
+      lowerAtomicCmpXchgInst(swap);
+    } else if (auto* load = dyn_cast<LoadInst>(&instruction); load && load->getPointerAddressSpace() != private_space) {
+      load->setAlignment(std::min(load->getAlign(), Align(8)));
+    } else if (auto* store = dyn_cast<StoreInst>(&instruction);
+               store && store->getPointerAddressSpace() != private_space) {
+      store->setAlignment(std::min(store->getAlign(), Align(8)));
+    } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
+      block->setDestAlignment(Align(1));
+      if (auto* copy = dyn_cast<MemTransferInst>(block)) copy->setSourceAlignment(Align(1));
+    }
+  }
+}
+
+/// Returns the size of the program's own variables.
+uint64_t keep_used_globals(Module& module) {
+  for (bool again = true; again;) {
+    again = false;
+    for (GlobalObject& object : make_early_inc_range(module.global_objects())) {
+      object.removeDeadConstantUsers();
+      if (!object.use_empty() || object.getName().starts_with("cruller.entry.")) continue;
+      object.eraseFromParent();
+      again = true;
+    }
+  }
+  uint64_t size = 0;
+  for (GlobalVariable& variable : module.globals()) {
+    variable.setLinkage(GlobalValue::InternalLinkage);
+    if (variable.getAddressSpace() == global_space)
+      size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+  }
+  for (Function& function : module) function.setDSOLocal(!function.isIntrinsic());
+  return size;
+}
+
+void check(const Module& module) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyModule(module, &stream))
+    throw cruller::Error("internal error: the CPU back end made invalid code: ", problems);
+}
+
+void emit_for_cpu(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
+                  Report& report) {
+  TargetMachine& machine = cpu_machine(target);
+  std::vector<cpu::KernelCode> codes(binary.kernels.size());
+  std::vector<std::string> entries;
+  for (auto [kernel, code] : zip(binary.kernels, codes)) {
+    const KernelPlan plan = plan_kernel(*module.getFunction(kernel.name), target, options, kernel, code, report);
+    entries.push_back(build_driver(module, kernel, plan).getName().str());
+  }
+  binary.global_variable_size = keep_used_globals(module);
+  show_stage("widened", module, options, report);
+  check(module);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setDoesNotThrow();
+    relax_accesses(function);
+    // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
+    using enum Stock;
+    run_passes(function, {sroa, early_cse, adce, simplify_cfg, instsimplify, licm, early_cse, simplify_cfg}, &machine);
+  }
+  show_stage("vectorised", module, options, report);
+  if (options.emit == "asm") report.emitted = generate_code(*CloneModule(module), machine, CodeForm::assembly);
+
+  const LinkedImage linked = link_flat(generate_code(module, machine, CodeForm::elf_object));
+  binary.code = encode(linked.image);
+  for (auto [kernel, code, entry] : zip(binary.kernels, codes, entries)) {
+    code.entry = linked.symbols.at(entry);
+    kernel.device_data = encode(code);
+  }
+}
+
+}  // namespace
+
+const Backend cpu_backend = {cpu_layers, is_native_to_cpu, prepare_for_cpu, emit_for_cpu};
+
+}  // namespace cruller::jit

@@ -1,0 +1,296 @@
+#include "jit/cpu/driver.h"
+
+#include <CL/cl.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "common/cpu_abi.h"
+#include "jit/cpu/item_function.h"
+#include "jit/cpu/vectorise/guards.h"
+#include "jit/passes/address_spaces.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+class DriverBuilder {
+ public:
+  DriverBuilder(Module& module, const KernelInfo& kernel, const KernelPlan& plan)
+      : kernel_(kernel),
+        plan_(plan),
+        builder_(module.getContext()),
+        values_(kernel.args.size() + unsigned(Param::count)) {
+    Type* pointer = builder_.getPtrTy();
+    auto* type = FunctionType::get(builder_.getVoidTy(),
+                                   {pointer, pointer, pointer, builder_.getPtrTy(local_space), pointer}, false);
+    entry_ = Function::Create(type, GlobalValue::ExternalLinkage, "cruller.entry." + kernel.name, module);
+  }
+
+  Function& build() {
+    builder_.SetInsertPoint(new_block("start"));
+    load_launch();
+    load_arguments();
+    if (plan_.ignores_groups) {
+      run_box();
+    } else {
+      run_groups(2);
+    }
+    builder_.CreateRetVoid();
+    inline_packets();
+    return *entry_;
+  }
+
+ private:
+  Value*& value(Param which, unsigned d = 0) { return values_[kernel_.args.size() + unsigned(which) + d]; }
+  BasicBlock* new_block(const char* name) { return BasicBlock::Create(builder_.getContext(), name, entry_); }
+  Value* plus(Value* a, Value* b) { return builder_.CreateAdd(a, b, "", true, true); }
+  bool has_barriers() const { return plan_.regions.list.size() > 1; }
+
+  Value* load(Type* type, Value* base, uint64_t offset) {
+    return builder_.CreateAlignedLoad(type, builder_.CreatePtrAdd(base, builder_.getInt64(offset)), Align(1));
+  }
+  /// The device refuses a launch whose sizes do not fit 31 bits.
+  Value* load_size(unsigned argument, size_t offset, unsigned d) {
+    return load(builder_.getInt32Ty(), entry_->getArg(argument), offset + d * sizeof(uint64_t));
+  }
+  AllocaInst* variable(Type* type) { return IRBuilder<>(&entry_->front(), entry_->front().begin()).CreateAlloca(type); }
+
+  void load_launch() {
+    using cpu::Launch;
+    for (unsigned d = 0; d < 3; ++d) {
+      value(Param::global_offset, d) = load_size(1, offsetof(Launch, global_offset), d);
+      value(Param::global_size, d) = load_size(1, offsetof(Launch, global_size), d);
+      value(Param::group_count, d) = load_size(1, offsetof(Launch, group_count), d);
+      const uint32_t required = kernel_.required_group_size[d];
+      value(Param::enqueued_local_size, d) =
+          required ? builder_.getInt32(required) : load_size(1, offsetof(Launch, group_size), d);
+      value(Param::local_size, d) = value(Param::enqueued_local_size, d);
+      begin_[d] = load_size(2, offsetof(cpu::Span, begin), d);
+      end_[d] = load_size(2, offsetof(cpu::Span, end), d);
+    }
+    value(Param::work_dim) = load_size(1, offsetof(Launch, work_dim), 0);
+    value(Param::printf_buffer) =
+        load(builder_.getPtrTy(global_space), entry_->getArg(1), offsetof(Launch, printf_buffer));
+    value(Param::local_memory) = entry_->getArg(3);
+    value(Param::scratch) = entry_->getArg(4);
+    for (Param which : {Param::state, Param::next_state}) {
+      AllocaInst* state = variable(ArrayType::get(builder_.getInt8Ty(), plan_.regions.state_size));
+      state->setAlignment(Align(state_alignment));
+      value(which) = state;
+    }
+  }
+
+  void load_arguments() {
+    Value* block = entry_->getArg(0);
+    const Function& any_packet = *plan_.code[0].general.function;
+    for (const auto& [i, arg] : enumerate(kernel_.args)) {
+      Type* type = any_packet.getArg(i)->getType();
+      if (arg.kind == ArgKind::local) {
+        values_[i] = builder_.CreatePtrAdd(value(Param::local_memory), load(builder_.getInt64Ty(), block, arg.offset));
+      } else if (arg.kind == ArgKind::value && type->isPointerTy()) {
+        values_[i] = builder_.CreateAddrSpaceCast(builder_.CreatePtrAdd(block, builder_.getInt64(arg.offset)), type);
+      } else {
+        values_[i] = load(type, block, arg.offset);
+      }
+      if (arg.kind == ArgKind::image) classify_image(values_[i]);
+    }
+  }
+
+  void classify_image(Value* view) {
+    auto is = [&](size_t field, uint32_t constant) {
+      return builder_.CreateICmpEQ(load(builder_.getInt32Ty(), view, field), builder_.getInt32(constant));
+    };
+    constexpr size_t type = offsetof(cpu::ImageView, channel_type);
+    Value* has_bytes = builder_.CreateOr(is(type, CL_UNORM_INT8), is(type, CL_UNSIGNED_INT8));
+    for (const auto& [image_class, order] : {std::pair(ImageClass::r8, CL_R), std::pair(ImageClass::rgba8, CL_RGBA)}) {
+      Value*& holds = class_holds_[unsigned(image_class)];
+      holds = builder_.CreateAnd({has_bytes, is(offsetof(cpu::ImageView, channel_order), order), holds});
+    }
+  }
+
+  /// Runs `body` at least once.
+  void count(Value* from, Value* to, Value* step, function_ref<void(Value*)> body) {
+    BasicBlock* before = builder_.GetInsertBlock();
+    BasicBlock* top = new_block("loop");
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    PHINode* counter = builder_.CreatePHI(from->getType(), 2);
+    counter->addIncoming(from, before);
+    body(counter);
+    Value* next = builder_.CreateNUWAdd(counter, step);
+    counter->addIncoming(next, builder_.GetInsertBlock());
+    BasicBlock* after = new_block("after");
+    builder_.CreateCondBr(builder_.CreateICmpULT(next, to), top, after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void run_box() {
+    count(begin_[2], end_[2], builder_.getInt32(1), [&](Value* z) {
+      value(Param::global_id, 2) = plus(value(Param::global_offset, 2), z);
+      count(begin_[1], end_[1], builder_.getInt32(1), [&](Value* y) {
+        value(Param::global_id, 1) = plus(value(Param::global_offset, 1), y);
+        run_row(plan_.code[0], value(Param::global_offset), begin_[0], end_[0], builder_.getInt32(0));
+      });
+    });
+  }
+
+  void run_groups(unsigned d) {
+    Value* size = value(Param::enqueued_local_size, d);
+    Value* id = variable(builder_.getInt32Ty());
+    builder_.CreateStore(builder_.CreateUDiv(begin_[d], size), id);
+    count(begin_[d], end_[d], size, [&](Value* start) {
+      value(Param::group_id, d) = builder_.CreateLoad(builder_.getInt32Ty(), id);
+      builder_.CreateStore(plus(value(Param::group_id, d), builder_.getInt32(1)), id);
+      if (!kernel_.needs_uniform_groups) {
+        value(Param::local_size, d) =
+            builder_.CreateBinaryIntrinsic(Intrinsic::umin, size, builder_.CreateSub(end_[d], start));
+      }
+      group_origin_[d] = plus(value(Param::global_offset, d), start);
+      d == 0 ? run_regions() : run_groups(d - 1);
+    });
+  }
+
+  void run_regions() {
+    const unsigned spare = plan_.code[0].general.lanes - 1;
+    Value* pitch = builder_.CreateAnd(plus(value(Param::local_size), builder_.getInt32(spare)), ~spare);
+    Value* rows = builder_.CreateMul(value(Param::local_size, 1), value(Param::local_size, 2));
+    value(Param::capacity) = builder_.CreateMul(pitch, rows);
+
+    SmallVector<BasicBlock*> starts;
+    for (size_t i = 0; i < plan_.code.size(); ++i) starts.push_back(new_block("region"));
+    BasicBlock* done = new_block("group_done");
+    builder_.CreateBr(starts[0]);
+    for (const auto& [region, code, start] : zip(plan_.regions.list, plan_.code, starts)) {
+      builder_.SetInsertPoint(start);
+      begin_state(region);
+      run_items(code, pitch);
+      end_state(region);
+      auto target = [&](unsigned number) { return number == 0 ? done : starts[number]; };
+      if (region.successors.size() <= 1) {
+        builder_.CreateBr(region.successors.empty() ? done : target(region.successors[0]));
+        continue;
+      }
+      Value* next = builder_.CreateLoad(builder_.getInt32Ty(), value(Param::next_state));
+      SwitchInst* choice = builder_.CreateSwitch(next, done);
+      for (unsigned number : region.successors) {
+        if (number != 0) choice->addCase(builder_.getInt32(number), target(number));
+      }
+    }
+    builder_.SetInsertPoint(done);
+  }
+
+  Value* address(Param state, const StateSlot& slot) {
+    return builder_.CreatePtrAdd(value(state), builder_.getInt64(slot.offset));
+  }
+
+  void begin_state(const Region& region) {
+    builder_.CreateStore(builder_.getInt32(0), value(Param::next_state));
+    for (const StateSlot& slot : region.saves) {
+      if (!slot.total) continue;
+      builder_.CreateStore(identity(*slot.total, FixedVectorType::get(slot.type, accumulator_width)),
+                           address(Param::next_state, slot));
+    }
+  }
+
+  void end_state(const Region& region) {
+    for (const StateSlot& slot : region.saves) {
+      Type* type = slot.total ? FixedVectorType::get(slot.type, accumulator_width) : slot.type;
+      Value* saved = builder_.CreateLoad(type, address(Param::next_state, slot));
+      builder_.CreateStore(slot.total ? fold(builder_, *slot.total, saved) : saved, address(Param::state, slot));
+    }
+  }
+
+  /// One loop serves y and z, since most groups are flat and small.
+  void run_items(const RegionCode& code, Value* pitch) {
+    Value* zero = builder_.getInt32(0);
+    Value* one = builder_.getInt32(1);
+    Value* row = variable(zero->getType());
+    Value* plane = variable(zero->getType());
+    for (Value* counter : {row, plane}) builder_.CreateStore(zero, counter);
+    count(zero, value(Param::capacity), pitch, [&](Value* first_index) {
+      Value* y = value(Param::local_id, 1) = builder_.CreateLoad(builder_.getInt32Ty(), row);
+      Value* z = value(Param::local_id, 2) = builder_.CreateLoad(builder_.getInt32Ty(), plane);
+      value(Param::global_id, 1) = plus(group_origin_[1], y);
+      value(Param::global_id, 2) = plus(group_origin_[2], z);
+      run_row(code, group_origin_[0], zero, value(Param::local_size), first_index);
+      Value* wraps = builder_.CreateICmpEQ(plus(y, one), value(Param::local_size, 1));
+      builder_.CreateStore(builder_.CreateSelect(wraps, zero, plus(y, one)), row);
+      builder_.CreateStore(plus(z, builder_.CreateZExt(wraps, z->getType())), plane);
+    });
+  }
+
+  void run_row(const RegionCode& code, Value* origin, Value* from, Value* to, Value* first_index) {
+    Value* position = variable(builder_.getInt32Ty());
+    builder_.CreateStore(from, position);
+    BasicBlock* top = new_block("row");
+    BasicBlock* done = new_block("row_done");
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+
+    auto call = [&](const PacketFunction& packet, Value* x, BasicBlock* again) {
+      value(Param::global_id) = plus(origin, x);
+      value(Param::local_id) = x;
+      value(Param::index) = plus(first_index, x);
+      std::vector<Value*> arguments = values_;
+      arguments.push_back(builder_.CreateSub(to, x));
+      arguments.resize(packet.function->arg_size());
+      for (Argument& parameter : packet.function->args()) {
+        if (parameter.use_empty()) arguments[parameter.getArgNo()] = PoisonValue::get(parameter.getType());
+      }
+      CallInst* result = builder_.CreateCall(packet.function, arguments);
+      Value* next = plus(x, builder_.getInt32(packet.lanes));
+      builder_.CreateStore(next, position);
+      builder_.CreateCondBr(builder_.CreateICmpULT(next, to), again, done);
+      return result;
+    };
+    for (const PacketFunction& packet : code.fast) {
+      BasicBlock* check = new_block("fast");
+      BasicBlock* body = new_block("fast_body");
+      BasicBlock* declined = new_block("declined");
+      builder_.CreateCondBr(class_holds_[unsigned(packet.images)], check, declined);
+      builder_.SetInsertPoint(check);
+      Value* x = builder_.CreateLoad(builder_.getInt32Ty(), position);
+      builder_.CreateCondBr(builder_.CreateICmpULE(plus(x, builder_.getInt32(packet.lanes)), to), body, declined,
+                            likely(builder_.getContext()));
+      builder_.SetInsertPoint(body);
+      inlined_.emplace_back(call(packet, x, check), declined);
+      builder_.SetInsertPoint(declined);
+    }
+    CallInst* general = call(code.general, builder_.CreateLoad(builder_.getInt32Ty(), position), top);
+    // Out of line, it takes no registers from the fast loop. But the group's state must be in sight to be in registers.
+    if (code.fast.empty() || has_barriers()) {
+      inlined_.emplace_back(general, nullptr);
+    } else {
+      code.general.function->setLinkage(GlobalValue::InternalLinkage);
+    }
+    builder_.SetInsertPoint(done);
+  }
+
+  void inline_packets() {
+    for (const auto& [call, declined] : inlined_) {
+      Function* packet = call->getCalledFunction();
+      InlineFunctionInfo unused;
+      InlineFunction(*call, unused, false, nullptr, /*InsertLifetime=*/false);
+      packet->eraseFromParent();
+      if (declined) branch_on_requirements(*entry_, *declined);
+    }
+  }
+
+  const KernelInfo& kernel_;
+  const KernelPlan& plan_;
+  IRBuilder<> builder_;
+  Function* entry_;
+  std::vector<Value*> values_;  ///< An item function's arguments, as they stand.
+  std::array<Value*, 3> begin_{}, end_{}, group_origin_{};
+  std::array<Value*, 3> class_holds_{builder_.getTrue(), builder_.getTrue(), builder_.getTrue()};
+  SmallVector<std::pair<CallInst*, BasicBlock*>> inlined_;  ///< Each with where to go if it declines.
+};
+
+}  // namespace
+
+Function& build_driver(Module& module, const KernelInfo& kernel, const KernelPlan& plan) {
+  return DriverBuilder(module, kernel, plan).build();
+}
+
+}  // namespace cruller::jit

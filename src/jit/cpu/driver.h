@@ -1,0 +1,35 @@
+#pragma once
+
+#include "common/program_binary.h"
+#include "jit/cpu/regions.h"
+
+namespace cruller::jit {
+
+/// Which formats all a kernel's images have. Numbered as in kernels/cpu/image.h.
+enum class ImageClass { any, r8, rgba8 };
+
+/// A function that runs `lanes` neighbouring work-items of a row. Its parameters are those of the first of them.
+struct PacketFunction {
+  llvm::Function* function = nullptr;
+  unsigned lanes = 1;
+  ImageClass images = ImageClass::any;
+};
+
+/// The ways to run one region.
+struct RegionCode {
+  /// Tried in order where a row has enough work-items left. One may decline, by way of `__cruller_require`.
+  std::vector<PacketFunction> fast;
+  /// Runs anything. If it has several lanes, a last parameter says how many work-items are left in the row.
+  PacketFunction general;
+};
+
+struct KernelPlan {
+  Regions regions;
+  std::vector<RegionCode> code;  ///< For each region.
+  bool ignores_groups = false;
+};
+
+/// Builds the kernel's cpu::Entry: the loops over a span, with the plan's functions inlined, which consumes them.
+llvm::Function& build_driver(llvm::Module& module, const KernelInfo& kernel, const KernelPlan& plan);
+
+}  // namespace cruller::jit

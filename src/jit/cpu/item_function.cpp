@@ -1,0 +1,200 @@
+#include "jit/cpu/item_function.h"
+
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "common/cpu_abi.h"
+#include "jit/library/names.h"
+#include "jit/passes/address_spaces.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+struct DimensionQuery {
+  std::string_view name;
+  Param param;
+  unsigned otherwise;  ///< The answer for a dimension above the third.
+};
+constexpr DimensionQuery dimension_queries[] = {
+    {"get_global_id", Param::global_id, 0},
+    {"get_local_id", Param::local_id, 0},
+    {"get_group_id", Param::group_id, 0},
+    {"get_local_size", Param::local_size, 1},
+    {"get_enqueued_local_size", Param::enqueued_local_size, 1},
+    {"get_global_size", Param::global_size, 1},
+    {"get_global_offset", Param::global_offset, 0},
+    {"get_num_groups", Param::group_count, 1},
+};
+constexpr std::string_view other_queries[] = {"get_work_dim", "__cruller_printf_buffer", "__cruller_image_view",
+                                              "__cruller_has_fma"};
+
+FunctionType* item_type(const Function& kernel, const KernelInfo& info) {
+  LLVMContext& context = kernel.getContext();
+  SmallVector<Type*> types;
+  for (const Argument& argument : kernel.args()) {
+    const bool is_view = argument.hasByValAttr() || info.args[argument.getArgNo()].kind == ArgKind::image;
+    types.push_back(is_view ? PointerType::get(context, constant_space) : argument.getType());
+  }
+  types.append(static_cast<unsigned>(Param::local_memory), Type::getInt32Ty(context));
+  for (AddressSpace space : {local_space, private_space, global_space, private_space, private_space}) {
+    types.push_back(PointerType::get(context, space));
+  }
+  return FunctionType::get(Type::getVoidTy(context), types, false);
+}
+
+void move_arguments(Function& kernel, Function& item, const KernelInfo& info) {
+  // At a barrier, other work-items do reach what `restrict` says that this one alone does.
+  const bool has_barrier = !calls_to(item, "barrier").empty() || !calls_to(item, "__cruller_group_reduce").empty() ||
+                           !calls_to(item, "__cruller_group_scan").empty();
+  IRBuilder<> builder(&*item.getEntryBlock().getFirstInsertionPt());
+  for (Argument& old : kernel.args()) {
+    const KernelArg& arg = info.args[old.getArgNo()];
+    Argument& fresh = *item.getArg(old.getArgNo());
+    fresh.setName(arg.name);
+    Value* value = &fresh;
+    if (fresh.getType() != old.getType()) {
+      const Align alignment =
+          arg.kind == ArgKind::image ? Align::Of<cpu::ImageView>() : old.getParamAlign().valueOrOne();
+      AttrBuilder view(item.getContext());
+      view.addDereferenceableAttr(arg.kind == ArgKind::image ? sizeof(cpu::ImageView) : arg.size);
+      view.addAlignmentAttr(alignment).addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
+      fresh.addAttrs(view);
+      if (old.hasByValAttr()) {
+        AllocaInst* copy = builder.CreateAlloca(old.getParamByValType());
+        copy->setAlignment(std::max(copy->getAlign(), alignment));
+        builder.CreateMemCpy(copy, alignment, &fresh, alignment, arg.size);
+        value = copy;
+      } else {
+        value = builder.CreateAddrSpaceCast(&fresh, old.getType());
+      }
+    } else if (old.hasNoAliasAttr() && !has_barrier) {
+      fresh.addAttr(Attribute::NoAlias);
+    }
+    old.replaceAllUsesWith(value);
+  }
+  if (!has_barrier) return;
+  for (Instruction& instruction : instructions(item)) instruction.setAAMetadata(AAMDNodes());
+}
+
+void answer_queries(Function& item, const KernelInfo& info, bool has_fma) {
+  auto answer = [&](std::string_view name, function_ref<Value*(IRBuilder<>&, CallInst&)> make) {
+    for (CallInst* call : calls_to(item, name)) {
+      IRBuilder<> builder(call);
+      call->replaceAllUsesWith(make(builder, *call));
+      call->eraseFromParent();
+    }
+  };
+  for (const DimensionQuery& query : dimension_queries) {
+    const bool is_fixed =
+        info.required_group_size[0] != 0 &&
+        (query.param == Param::enqueued_local_size || (query.param == Param::local_size && info.needs_uniform_groups));
+    answer(query.name, [&](IRBuilder<>& builder, CallInst& call) {
+      Value* result = builder.getInt32(query.otherwise);
+      for (unsigned d = 0; d < 3; ++d) {
+        Value* value =
+            is_fixed ? builder.getInt32(info.required_group_size[d]) : cast<Value>(param(item, query.param, d));
+        result = builder.CreateSelect(builder.CreateICmpEQ(call.getArgOperand(0), builder.getInt32(d)), value, result);
+      }
+      return builder.CreateZExt(result, call.getType());
+    });
+  }
+  answer("get_work_dim", [&](auto&, auto&) { return param(item, Param::work_dim); });
+  answer("__cruller_printf_buffer", [&](auto&, auto&) { return param(item, Param::printf_buffer); });
+  answer("__cruller_has_fma", [&](IRBuilder<>& builder, auto&) { return builder.getInt1(has_fma); });
+  answer("__cruller_image_view", [](IRBuilder<>& builder, CallInst& call) {
+    return builder.CreateAddrSpaceCast(call.getArgOperand(0), call.getType());
+  });
+}
+
+uint64_t lay_out_local_variables(Function& item) {
+  const DataLayout& layout = item.getDataLayout();
+  IRBuilder<> builder(&*item.getEntryBlock().getFirstInsertionPt());
+  uint64_t size = 0;
+  for (GlobalVariable& variable : item.getParent()->globals()) {
+    if (variable.getAddressSpace() != local_space) continue;
+    convertUsersOfConstantsToInstructions(&variable, &item);
+    auto is_here = [&](Use& use) {
+      auto* user = dyn_cast<Instruction>(use.getUser());
+      return user && user->getFunction() == &item;
+    };
+    if (none_of(variable.uses(), is_here)) continue;
+    size = alignTo(size, layout.getPreferredAlign(&variable));
+    builder.SetInsertPoint(item.getEntryBlock().getFirstInsertionPt());
+    variable.replaceUsesWithIf(builder.CreateInBoundsPtrAdd(param(item, Param::local_memory), builder.getInt64(size)),
+                               is_here);
+    size += layout.getTypeAllocSize(variable.getValueType());
+  }
+  return size;
+}
+
+void drop_hints(Function& item) {
+  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    if (load && load->getPointerAddressSpace() == constant_space) {
+      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
+    }
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call) continue;
+    if (call->getIntrinsicID() == Intrinsic::expect) {
+      call->replaceAllUsesWith(call->getArgOperand(0));
+    } else if (call->getIntrinsicID() == Intrinsic::is_constant) {
+      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), isa<Constant>(call->getArgOperand(0))));
+    } else if (!call->isLifetimeStartOrEnd()) {
+      continue;
+    }
+    call->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+bool is_item_query(std::string_view name) {
+  return is_contained(other_queries, name) ||
+         any_of(dimension_queries, [&](const DimensionQuery& query) { return query.name == name; });
+}
+
+Function& make_item_function(Function& kernel, KernelInfo& info, bool has_fma) {
+  Function& item = *Function::Create(item_type(kernel, info), GlobalValue::ExternalLinkage, "", kernel.getParent());
+  item.takeName(&kernel);
+  item.setDoesNotThrow();
+  item.splice(item.begin(), &kernel);
+  const ConstantRange non_negative(APInt(32, 0), APInt::getSignedMinValue(32));
+  for (unsigned i = 0; i < static_cast<unsigned>(Param::local_memory); ++i) {
+    param(item, Param{i})->addAttr(Attribute::get(item.getContext(), Attribute::Range, non_negative));
+  }
+  move_arguments(kernel, item, info);
+  kernel.eraseFromParent();
+  answer_queries(item, info, has_fma);
+  info.local_memory_size = lay_out_local_variables(item);
+  drop_hints(item);
+  return item;
+}
+
+bool is_call_to(const Value& value, std::string_view name) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call && call->getCalledFunction() && base_name(call->getCalledFunction()->getName()) == name;
+}
+
+SmallVector<CallInst*> calls_to(Function& function, std::string_view name) {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    if (is_call_to(instruction, name)) calls.push_back(cast<CallInst>(&instruction));
+  }
+  return calls;
+}
+
+Function& clone_function(Function& function, const Twine& suffix) {
+  ValueToValueMapTy map;
+  Function& copy = *CloneFunction(&function, map);
+  copy.setName(function.getName() + suffix);
+  return copy;
+}
+
+}  // namespace cruller::jit

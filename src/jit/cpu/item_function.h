@@ -1,0 +1,50 @@
+// An item function runs one work-item. It has its kernel's parameters, and after them those that `Param` lists.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "common/program_binary.h"
+
+namespace cruller::jit {
+
+/// Each name with a gap after it is the first of three, for x, y and z. All but the pointers are i32.
+enum class Param : unsigned {
+  global_id = 0,
+  local_id = 3,
+  group_id = 6,
+  local_size = 9,
+  enqueued_local_size = 12,
+  global_size = 15,
+  global_offset = 18,
+  group_count = 21,
+  work_dim = 24,
+  index,     ///< The work-item's place among those that share the scratch memory.
+  capacity,  ///< How many share it.
+  local_memory,
+  scratch,
+  printf_buffer,
+  state,       ///< What is the same for the whole group, as it was at the last barrier.
+  next_state,  ///< The same, as it will be at the next.
+  count
+};
+
+inline unsigned param_index(const llvm::Function& item, Param which, unsigned dimension = 0) {
+  return item.arg_size() - static_cast<unsigned>(Param::count) + static_cast<unsigned>(which) + dimension;
+}
+inline llvm::Argument* param(const llvm::Function& item, Param which, unsigned dimension = 0) {
+  return item.getArg(param_index(item, which, dimension));
+}
+
+/// Whether `make_item_function` replaces calls to this built-in function.
+bool is_item_query(std::string_view base_name);
+
+/// Replaces a kernel with an item function of the same name, and lays out its `local` variables.
+llvm::Function& make_item_function(llvm::Function& kernel, KernelInfo& info, bool has_fma);
+
+/// The calls in `function` to any overload of `name`.
+llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& function, std::string_view name);
+bool is_call_to(const llvm::Value& value, std::string_view name);
+
+llvm::Function& clone_function(llvm::Function& function, const llvm::Twine& suffix);
+
+}  // namespace cruller::jit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "common/target.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace cruller::jit {
+
+bool has_avx2(const Target& target);
+llvm::TargetMachine& cpu_machine(const Target& target);
+
+enum class CodeForm { elf_object, assembly };
+std::string generate_code(llvm::Module& module, llvm::TargetMachine& machine, CodeForm form);
+
+}  // namespace cruller::jit

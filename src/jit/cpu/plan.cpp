@@ -1,0 +1,169 @@
+#include "jit/cpu/plan.h"
+
+#include <llvm/IR/Module.h>
+
+#include "common/error.h"
+#include "jit/cpu/costs.h"
+#include "jit/cpu/item_function.h"
+#include "jit/cpu/machine_code.h"
+#include "jit/cpu/vector_types.h"
+#include "jit/cpu/vectorise/guards.h"
+#include "jit/cpu/vectorise/vectorise.h"
+#include "jit/passes/optimise.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned general_lanes = 8;
+constexpr std::pair<ImageClass, const char*> special_classes[] = {{ImageClass::r8, ".r8"},
+                                                                  {ImageClass::rgba8, ".rgba8"}};
+
+bool synchronises(Function& item) {
+  return any_of(std::array{"barrier", "__cruller_group_reduce", "__cruller_group_scan"},
+                [&](const char* name) { return !calls_to(item, name).empty(); });
+}
+
+void set_image_class(Function& item, ImageClass images) {
+  for (CallInst* call : calls_to(item, "__cruller_image_class")) {
+    call->replaceAllUsesWith(ConstantInt::get(call->getType(), static_cast<unsigned>(images)));
+    call->eraseFromParent();
+  }
+}
+
+bool depends_on_groups(Function& item, const KernelInfo& kernel) {
+  for (Param which : {Param::local_id, Param::group_id, Param::local_size}) {
+    for (unsigned d = 0; d < 3; ++d) {
+      if (!param(item, which, d)->use_empty()) return true;
+    }
+  }
+  return synchronises(item) || kernel.local_memory_size != 0 ||
+         any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
+}
+
+class Planner {
+ public:
+  Planner(const Target& target, const CodeOptions& options, KernelInfo& kernel, cpu::KernelCode& code, Report& report)
+      : target_(target), options_(options), kernel_(kernel), code_(code), report_(report) {}
+
+  KernelPlan plan(Function& item) {
+    plan_.ignores_groups = code_.ignores_groups = !depends_on_groups(item, kernel_);
+    has_barriers_ = synchronises(item);
+    SmallVector<std::pair<Function*, ImageClass>> special;
+    for (const auto& [images, suffix] : special_classes) {
+      if (Function* copy = item.getParent()->getFunction(kernel_.name + suffix)) special.emplace_back(copy, images);
+    }
+    code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
+    const bool vectorises = should_vectorise(item);
+
+    Scratch scratch;
+    prepare(item, scratch, vectorises);
+    plan_.regions = split_at_barriers(item, scratch);
+    kernel_.private_memory_size = scratch.size_per_item();
+    for (const Region& region : plan_.regions.list) {
+      RegionCode& code = plan_.code.emplace_back();
+      if (!vectorises) {
+        code.general = scalar(*region.function);
+        continue;
+      }
+      if (has_barriers_) run_passes(*region.function, {Stock::simplify_cfg, Stock::instcombine});
+      if (special.empty() && options_.optimise)
+        code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
+      Remarks unreported;
+      code.general =
+          packet(*region.function, {general_lanes, true, has_avx2(target_)}, options_.optimise ? unreported : remarks_);
+    }
+    for (const auto& [function, images] : special) {
+      if (!vectorises || !obstacle_to_vectorising(*function).empty()) {
+        function->eraseFromParent();
+        continue;
+      }
+      Scratch own;
+      prepare(*function, own, true);
+      kernel_.private_memory_size = std::max(kernel_.private_memory_size, own.size_per_item());
+      plan_.code[0].fast.push_back(fast(*function, images));
+    }
+    (has_barriers_ ? code_.scratch_per_item : code_.scratch_size) =
+        kernel_.private_memory_size * (has_barriers_ ? 1 : kernel_.simd_width);
+    if (options_.emit == "remarks") write_remarks();
+    return std::move(plan_);
+  }
+
+ private:
+  bool should_vectorise(Function& item) {
+    const std::string obstacle = options_.vectorise ? obstacle_to_vectorising(item) : "-cruller-scalar asks for that";
+    if (!obstacle.empty())
+      report_.log += concat("note: the kernel ", kernel_.name, " runs one work-item at a time, since ", obstacle, "\n");
+    return obstacle.empty();
+  }
+
+  static void prepare(Function& item, Scratch& scratch, bool vectorises) {
+    if (vectorises) choose_vector_types(item);
+    move_private_variables(item, scratch);
+  }
+
+  /// With no barrier, only a packet's work-items are alive at once, so only they need places in scratch.
+  void share_scratch_among(Function& region, unsigned lanes) const {
+    if (has_barriers_) return;
+    IRBuilder<> builder(&region.front().front());
+    param(region, Param::capacity)->replaceAllUsesWith(builder.getInt32(lanes));
+    param(region, Param::index)->replaceAllUsesWith(builder.getInt32(0));
+  }
+
+  PacketFunction scalar(Function& region) const {
+    share_scratch_among(region, 1);
+    expand_collectives(region);
+    return {&region};
+  }
+
+  PacketFunction fast(Function& region, ImageClass images) {
+    const unsigned lanes = options_.lanes ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
+                                          : choose_lanes(region, kernel_, plan_.ignores_groups, has_avx2(target_));
+    remarks_[concat("region that runs ", lanes, " work-items in step")]++;
+    PacketFunction result = packet(region, {lanes, false, has_avx2(target_)}, remarks_);
+    result.images = images;
+    return result;
+  }
+
+  PacketFunction packet(Function& region, const PacketOptions& options, Remarks& remarks) {
+    kernel_.simd_width = std::max(kernel_.simd_width, options.lanes);
+    spread_ids(region, options.lanes);
+    share_scratch_among(region, options.lanes);
+    if (const unsigned assumed = options.may_be_partial ? 0 : assume_interior(region, options.lanes)) {
+      remarks["check, clamp or division that is made once for all lanes"] += assumed;
+      run_passes(region, {Stock::instsimplify, Stock::early_cse, Stock::adce, Stock::simplify_cfg});
+    }
+    return {&vectorise(region, options, remarks), options.lanes};
+  }
+
+  void write_remarks() {
+    report_.emitted += concat("kernel ", kernel_.name, ": ", kernel_.simd_width > 1 ? "vectorised" : "scalar", "\n");
+    for (const auto& [remark, count] : remarks_) report_.emitted += concat("  ", count, " x ", remark, "\n");
+  }
+
+  const Target& target_;
+  const CodeOptions& options_;
+  KernelInfo& kernel_;
+  cpu::KernelCode& code_;
+  Report& report_;
+  KernelPlan plan_;
+  Remarks remarks_;
+  bool has_barriers_ = false;
+};
+
+}  // namespace
+
+void specialise_for_images(Function& item) {
+  if (!calls_to(item, "__cruller_image_class").empty() && !synchronises(item)) {
+    for (const auto& [images, suffix] : special_classes) set_image_class(clone_function(item, suffix), images);
+  }
+  set_image_class(item, ImageClass::any);
+}
+
+KernelPlan plan_kernel(Function& item, const Target& target, const CodeOptions& options, KernelInfo& kernel,
+                       cpu::KernelCode& code, Report& report) {
+  return Planner(target, options, kernel, code, report).plan(item);
+}
+
+}  // namespace cruller::jit

@@ -1,0 +1,271 @@
+#include "jit/cpu/regions.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "jit/cpu/item_function.h"
+#include "jit/cpu/vectorise/shapes.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+/// A value that takes no more instructions than this is computed again after a barrier, rather than saved. That also
+/// keeps its stride in sight of the vectoriser.
+constexpr int max_recomputed = 24;
+
+class RegionSplitter {
+ public:
+  RegionSplitter(Function& item, Scratch& scratch) : item_(item), scratch_(scratch), builder_(item.getContext()) {}
+
+  Regions split() {
+    for (CallInst* call : calls_to(item_, "__cruller_group_reduce")) lower_collective(*call, true);
+    for (CallInst* call : calls_to(item_, "__cruller_group_scan")) lower_collective(*call, false);
+    if (calls_to(item_, "barrier").empty()) return {.list = {{&item_, {}, {}}}};
+
+    make_structured(item_);
+    for (CallInst* barrier : calls_to(item_, "barrier")) {
+      resumes_.insert(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
+    }
+    Shapes::Seeds in_group, in_row;
+    for (Param id : {Param::global_id, Param::local_id, Param::index}) {
+      in_row[param(item_, id)] = Shape::strided(2, 1);
+      for (unsigned d = 0; d < (id == Param::index ? 1 : 3); ++d) in_group[param(item_, id, d)] = {Shape::varying};
+    }
+    in_group_.emplace(item_, 2, in_group);
+    in_row_.emplace(item_, 2, in_row);
+    may_leave_early_ = has_divergent_barrier();
+
+    carry_values();
+    cut();
+    regions_.list.push_back(extract(item_.getEntryBlock()));
+    for (BasicBlock* resume : resumes_) regions_.list.push_back(extract(*resume));
+    item_.eraseFromParent();
+    return std::move(regions_);
+  }
+
+ private:
+  using Restored = DenseMap<Value*, Value*>;
+
+  StateSlot reserve_state(Type* type, std::optional<Combine> total = {}) {
+    const DataLayout& layout = item_.getDataLayout();
+    Type* stored = total ? FixedVectorType::get(type, accumulator_width) : type;
+    const uint64_t offset = alignTo(regions_.state_size, layout.getABITypeAlign(stored));
+    regions_.state_size = offset + layout.getTypeAllocSize(stored);
+    return {offset, type, total};
+  }
+
+  Value* state_address(Param state, const StateSlot& slot) {
+    return builder_.CreatePtrAdd(param(item_, state), builder_.getInt64(slot.offset));
+  }
+
+  void lower_collective(CallInst& call, bool is_reduction) {
+    Module& module = *item_.getParent();
+    Type* type = call.getType();
+    builder_.SetInsertPoint(&call);
+    const StateSlot slot = reserve_state(type, combination_of(call));
+    const std::string_view name = is_reduction ? accumulate_name : scan_name;
+    const FunctionCallee step =
+        module.getOrInsertFunction(overload_name(name, type), is_reduction ? builder_.getVoidTy() : type,
+                                   builder_.getPtrTy(), type, builder_.getInt32Ty());
+    Instruction* result = builder_.CreateCall(
+        step, {state_address(Param::next_state, slot), call.getArgOperand(0), call.getArgOperand(1)});
+    saves_[result] = slot;
+    builder_.CreateCall(module.getOrInsertFunction("barrier", builder_.getVoidTy()));
+    call.replaceAllUsesWith(is_reduction ? builder_.CreateLoad(type, state_address(Param::state, slot)) : result);
+    call.eraseFromParent();
+  }
+
+  /// Whether some work-items might reach a barrier that others do not. The standard forbids it, but programs written
+  /// for GPUs do return early, and expect the rest of the group to go on.
+  bool has_divergent_barrier() {
+    const PostDominatorTree post_dominators(item_);
+    for (BasicBlock& block : item_) {
+      if (!in_group_->is_divergent(block)) continue;
+      df_iterator_default_set<BasicBlock*> seen;
+      seen.insert(post_dominators.getNode(&block)->getIDom()->getBlock());
+      for (BasicBlock* next : successors(&block)) {
+        for (BasicBlock* reached : depth_first_ext(next, seen)) {
+          if (resumes_.contains(reached->getSingleSuccessor())) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  SmallVector<BasicBlock*> resumes_where_live(Instruction& value) const {
+    SmallPtrSet<BasicBlock*, 16> seen = {value.getParent()};
+    SmallVector<BasicBlock*> pending, live;
+    for (Use& use : value.uses()) pending.push_back(block_of(use));
+    while (!pending.empty()) {
+      BasicBlock* block = pending.pop_back_val();
+      if (!seen.insert(block).second) continue;
+      if (resumes_.contains(block)) live.push_back(block);
+      append_range(pending, predecessors(block));
+    }
+    return live;
+  }
+
+  static BasicBlock* block_of(Use& use) {
+    auto* phi = dyn_cast<PHINode>(use.getUser());
+    return phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent();
+  }
+
+  bool can_recompute(Value* value, int& budget) const {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction || in_group_->is_uniform(instruction)) return true;
+    if (--budget < 0 || instruction->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(instruction)) return false;
+    if (instruction->getType()->isFPOrFPVectorTy()) return false;
+    return all_of(instruction->operands(), [&](Value* operand) { return can_recompute(operand, budget); });
+  }
+
+  /// Makes `value` again where the builder stands, which is the start of a region.
+  Value* restore(Value* value, Restored& restored) {
+    auto* original = dyn_cast<Instruction>(value);
+    if (!original) return value;
+    if (Value* known = restored.lookup(value)) return known;
+    int budget = max_recomputed;
+    const bool is_uniform = in_group_->is_uniform(original);
+    // An address made of parameters alone stays as it is, which shows what it points into.
+    const bool is_plain_address =
+        isa<GetElementPtrInst>(original) && none_of(original->operands(), IsaPred<Instruction>);
+    if (is_plain_address || (!is_uniform && can_recompute(original, budget))) {
+      Instruction* copy = original->clone();
+      for (Use& operand : copy->operands()) operand.set(restore(operand, restored));
+      return restored[value] = builder_.Insert(copy);
+    }
+
+    Type* type = value->getType();
+    const DataLayout& layout = item_.getDataLayout();
+    const auto [saved, is_new] = saved_.insert({original, {}});
+    if (is_new && is_uniform) saved->second = reserve_state(type);
+    if (is_new && !is_uniform)
+      saved->second = {
+          scratch_.reserve(layout.getTypeAllocSize(in_memory(type)), layout.getABITypeAlign(in_memory(type))),
+          type,
+          {}};
+    if (is_uniform) return restored[value] = builder_.CreateLoad(type, state_address(Param::state, saved->second));
+    LoadInst* load = builder_.CreateLoad(in_memory(type), item_address(saved->second));
+    if (!may_leave_early_) record_stride(*load, in_row_->of(original));
+    return restored[value] = builder_.CreateTruncOrBitCast(load, type);
+  }
+
+  /// A vector of bits is packed, so each work-item's would not be its own bytes.
+  static Type* in_memory(Type* type) { return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(32) : type; }
+
+  Value* item_address(const StateSlot& slot) {
+    return scratch_address(builder_, builder_.getInt64(slot.offset),
+                           item_.getDataLayout().getTypeAllocSize(in_memory(slot.type)));
+  }
+
+  /// Saves each value that outlives a barrier where it is made, and restores it after the barrier.
+  void carry_values() {
+    struct Carried {
+      Instruction* value;
+      SmallVector<Use*> uses;
+      SmallVector<BasicBlock*> resumes;
+    };
+    std::vector<Carried> carried;
+    for (Instruction& value : instructions(item_)) {
+      SmallVector<BasicBlock*> live = resumes_where_live(value);
+      if (!live.empty()) carried.push_back({&value, to_vector(make_pointer_range(value.uses())), std::move(live)});
+    }
+    DenseMap<BasicBlock*, Restored> restored;
+    for (BasicBlock* resume : resumes_) {
+      builder_.SetInsertPoint(&resume->front());
+      for (const Carried& one : carried) {
+        if (is_contained(one.resumes, resume)) restore(one.value, restored[resume]);
+      }
+    }
+    for (const auto& [value, slot] : saved_) {
+      builder_.SetInsertPoint(*value->getInsertionPointAfterDef());
+      if (in_group_->is_uniform(value)) {
+        saves_[builder_.CreateStore(value, state_address(Param::next_state, slot))] = slot;
+      } else {
+        builder_.CreateStore(builder_.CreateSExtOrBitCast(value, in_memory(slot.type)), item_address(slot));
+      }
+    }
+    for (const Carried& one : carried) {
+      SSAUpdater updater;
+      updater.Initialize(one.value->getType(), one.value->getName());
+      updater.AddAvailableValue(one.value->getParent(), one.value);
+      for (BasicBlock* resume : one.resumes) updater.AddAvailableValue(resume, restored[resume][one.value]);
+      for (Use* use : one.uses) updater.RewriteUseAfterInsertions(*use);
+    }
+  }
+
+  /// Makes each barrier a return. If work-items may leave early, each notes the region that it waits for.
+  void cut() {
+    const StateSlot awaited = {may_leave_early_ ? scratch_.reserve(4, Align(4)) : 0, builder_.getInt32Ty(), {}};
+    for (BasicBlock& block : item_) {
+      const unsigned next = region_number(block.getSingleSuccessor());
+      if (next == 0 && !isa<ReturnInst, UnreachableInst>(block.getTerminator())) continue;
+      builder_.SetInsertPoint(block.getTerminator());
+      if (may_leave_early_) builder_.CreateStore(builder_.getInt32(next), item_address(awaited));
+      if (next != 0) builder_.CreateStore(builder_.getInt32(next), param(item_, Param::next_state));
+      exits_[&block] = next;
+      ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(item_.getContext()));
+    }
+    for (CallInst* barrier : calls_to(item_, "barrier")) barrier->eraseFromParent();
+    if (!may_leave_early_) return;
+    for (BasicBlock* resume : resumes_) {
+      BasicBlock* rest = resume->splitBasicBlock(resume->begin());
+      if (exits_.contains(resume)) exits_[rest] = exits_.lookup(resume);
+      BasicBlock* gone = BasicBlock::Create(item_.getContext(), "", &item_);
+      ReturnInst::Create(item_.getContext(), gone);
+      resume->getTerminator()->eraseFromParent();
+      builder_.SetInsertPoint(resume);
+      Value* number = builder_.CreateLoad(awaited.type, item_address(awaited));
+      builder_.CreateCondBr(builder_.CreateICmpEQ(number, builder_.getInt32(region_number(resume))), rest, gone);
+    }
+  }
+
+  unsigned region_number(BasicBlock* resume) const {
+    return resumes_.contains(resume) ? find(resumes_, resume) - resumes_.begin() + 1 : 0;
+  }
+
+  Region extract(BasicBlock& start) {
+    Region region;
+    for (BasicBlock* block : depth_first(&start)) {
+      const auto exit = exits_.find(block);
+      if (exit != exits_.end() && !is_contained(region.successors, exit->second))
+        region.successors.push_back(exit->second);
+      for (Instruction& instruction : *block) {
+        if (const auto save = saves_.find(&instruction); save != saves_.end()) region.saves.push_back(save->second);
+      }
+    }
+    region.function = Function::Create(item_.getFunctionType(), GlobalValue::ExternalLinkage,
+                                       item_.getName() + ".region", item_.getParent());
+    region.function->copyAttributesFrom(&item_);
+    ValueToValueMapTy map;
+    for (Argument& argument : item_.args()) map[&argument] = region.function->getArg(argument.getArgNo());
+    SmallVector<ReturnInst*> returns;
+    CloneAndPruneIntoFromInst(region.function, &item_, &start.front(), map, false, returns);
+    return region;
+  }
+
+  Function& item_;
+  Scratch& scratch_;
+  IRBuilder<> builder_;
+  Regions regions_;
+  SetVector<BasicBlock*> resumes_;  ///< The block after each barrier.
+  std::optional<Shapes> in_group_, in_row_;
+  bool may_leave_early_ = false;
+  MapVector<Instruction*, StateSlot> saved_;  ///< In the state if it is uniform, or else in scratch.
+  DenseMap<Instruction*, StateSlot> saves_;   ///< The instructions that write the next state.
+  DenseMap<BasicBlock*, unsigned> exits_;
+};
+
+}  // namespace
+
+Regions split_at_barriers(Function& item, Scratch& scratch) { return RegionSplitter(item, scratch).split(); }
+
+}  // namespace cruller::jit

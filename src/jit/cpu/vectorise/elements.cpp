@@ -1,0 +1,93 @@
+#include "jit/cpu/vectorise/elements.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+using Four = std::array<Value*, 4>;
+
+/// Transposes 4x4 words in each 128 bits, with the eight shuffles that x86 has for it.
+Four transpose(IRBuilder<>& builder, const Four& rows) {
+  auto shuffle = [&](Value* a, Value* b, std::array<int, 4> pattern) {
+    const int width = element_count(a->getType());
+    SmallVector<int, 32> indices;
+    for (int i = 0; i < width; ++i) indices.push_back(i / 4 * 4 + pattern[i % 4] % 4 + pattern[i % 4] / 4 * width);
+    return builder.CreateShuffleVector(a, b, indices);
+  };
+  Value* low01 = shuffle(rows[0], rows[1], {0, 4, 1, 5});
+  Value* low23 = shuffle(rows[2], rows[3], {0, 4, 1, 5});
+  Value* high01 = shuffle(rows[0], rows[1], {2, 6, 3, 7});
+  Value* high23 = shuffle(rows[2], rows[3], {2, 6, 3, 7});
+  return {shuffle(low01, low23, {0, 1, 4, 5}), shuffle(low01, low23, {2, 3, 6, 7}),
+          shuffle(high01, high23, {0, 1, 4, 5}), shuffle(high01, high23, {2, 3, 6, 7})};
+}
+
+/// Elements so narrow that shifts move them more cheaply than shuffles do: how many make a word, or else 1.
+unsigned packing(Type* type, unsigned count) {
+  const unsigned bits = type->getScalarSizeInBits();
+  if (bits < 8 || bits >= 32 || !isPowerOf2_32(count)) return 1;
+  return std::min(count, 32 / bits);
+}
+
+}  // namespace
+
+Value* take_element(Packet& packet, Value* whole, unsigned index) {
+  IRBuilder<>& builder = packet.builder;
+  Type* element = whole->getType()->getScalarType();
+  const unsigned count = element_count(whole->getType()) / packet.lanes;
+  const unsigned bits = element->getScalarSizeInBits();
+  if (count == 1) return whole;
+  if (const unsigned per_word = packing(element, count); per_word > 1) {
+    Type* words = FixedVectorType::get(builder.getIntNTy(bits * per_word), packet.lanes * count / per_word);
+    Value* word = take_element(packet, builder.CreateBitCast(whole, words), index / per_word);
+    Value* part =
+        builder.CreateTrunc(builder.CreateLShr(word, index % per_word * bits), packet.widen(builder.getIntNTy(bits)));
+    return builder.CreateBitCast(part, packet.widen(element));
+  }
+  if (bits == 32 && count % 4 == 0) {
+    Four rows{};
+    for (unsigned row = 0; row < 4; ++row) {
+      SmallVector<int, 32> indices;
+      for (unsigned i = 0; i < packet.lanes; ++i) indices.push_back((i / 4 * 4 + row) * count + index / 4 * 4 + i % 4);
+      rows[row] = builder.CreateShuffleVector(whole, indices);
+    }
+    return transpose(builder, rows)[index % 4];
+  }
+  return builder.CreateShuffleVector(whole, createStrideMask(index, count, packet.lanes));
+}
+
+Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
+  IRBuilder<>& builder = packet.builder;
+  Type* element = elements[0]->getType()->getScalarType();
+  const unsigned count = elements.size();
+  const unsigned bits = element->getScalarSizeInBits();
+  if (count == 1) return elements[0];
+  if (const unsigned per_word = packing(element, count); per_word > 1) {
+    Type* word_type = packet.widen(builder.getIntNTy(bits * per_word));
+    SmallVector<Value*> words(count / per_word, Constant::getNullValue(word_type));
+    for (const auto& [i, part] : enumerate(elements)) {
+      if (isa<UndefValue>(part)) continue;
+      Value* wide = builder.CreateZExt(builder.CreateBitCast(part, packet.widen(builder.getIntNTy(bits))), word_type);
+      words[i / per_word] = builder.CreateOr(builder.CreateShl(wide, i % per_word * bits), words[i / per_word]);
+    }
+    return builder.CreateBitCast(join_elements(packet, words), FixedVectorType::get(element, packet.lanes * count));
+  }
+  if (bits == 32 && count % 4 == 0) {
+    SmallVector<Value*> rows;
+    for (unsigned i = 0; i < count; i += 4) {
+      append_range(rows, transpose(builder, {elements[i], elements[i + 1], elements[i + 2], elements[i + 3]}));
+    }
+    SmallVector<int, 128> indices;
+    for (unsigned lane = 0; lane < packet.lanes; ++lane) {
+      for (unsigned i = 0; i < count; ++i)
+        indices.push_back((i / 4 * 4 + lane % 4) * packet.lanes + lane / 4 * 4 + i % 4);
+    }
+    return builder.CreateShuffleVector(concatenateVectors(builder, rows), indices);
+  }
+  return builder.CreateShuffleVector(concatenateVectors(builder, elements), createInterleaveMask(packet.lanes, count));
+}
+
+}  // namespace cruller::jit

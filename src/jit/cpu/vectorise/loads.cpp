@@ -1,0 +1,164 @@
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "jit/cpu/vectorise/addresses.h"
+#include "jit/cpu/vectorise/elements.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+constexpr uint64_t smallest_page = 4096;
+
+class LoadWidener {
+ public:
+  LoadWidener(Packet& packet, LoadInst& load)
+      : packet_(packet),
+        builder_(packet.builder),
+        load_(load),
+        pointer_(load.getPointerOperand()),
+        type_(packet.widen(load.getType())),
+        size_(packet.layout.getTypeStoreSize(load.getType())),
+        element_size_(size_ / element_count(load.getType())) {}
+
+  Value* widen() {
+    if (const auto pattern = known_pattern(packet_, pointer_, size_); pattern && is_dense(pattern->offsets)) {
+      ++packet_.remarks[pattern->is_contiguous() ? "contiguous load" : "load and shuffle"];
+      return load_pattern(*pattern);
+    }
+    const auto offsets = packet_.options.may_be_partial ? std::nullopt : likely_offsets(packet_, pointer_);
+    const auto indexed =
+        offsets && !all_zero(*offsets) && is_dense(*offsets) ? as_indexed(packet_, pointer_) : std::nullopt;
+    if (!indexed) {
+      ++packet_.remarks["gather"];
+      return gather();
+    }
+    ++packet_.remarks["load that is contiguous if a check passes"];
+    Offsets steps = *offsets;
+    for (int64_t& step : steps) step /= static_cast<int64_t>(indexed->scale);
+    Value* first = builder_.CreateExtractElement(indexed->indices, uint64_t{0});
+    Value* expected = builder_.CreateAdd(packet_.broadcast(first), offsets_constant(first->getType(), steps));
+    Value* matches = builder_.CreateSExt(builder_.CreateICmpEQ(indexed->indices, expected), expected->getType());
+    return packet_.choose(
+        packet_.all(matches),
+        [&] { return load_pattern(Pattern(packet_, indexed->address(builder_, first), *offsets, size_)); },
+        [&] { return gather(); });
+  }
+
+ private:
+  /// Whether loading all that lies between the lanes, and shuffling it, beats a load for each.
+  bool is_dense(const Offsets& offsets) const {
+    const auto [lowest, highest] = std::ranges::minmax(offsets);
+    const int64_t limit = packet_.lanes * std::max<int64_t>(size_, std::min<int64_t>(size_ * 8, 16));
+    return lowest > -limit && highest < limit && highest - lowest < limit &&
+           all_of(offsets, [&](int64_t offset) { return offset % static_cast<int64_t>(element_size_) == 0; });
+  }
+
+  Value* plain_load(Type* type, Value* address) {
+    LoadInst* load = builder_.CreateAlignedLoad(type, address, Align(1));
+    if (!packet_.mask) load->copyMetadata(load_, {LLVMContext::MD_invariant_load});
+    return load;
+  }
+
+  Value* load_pattern(const Pattern& pattern) {
+    if (!packet_.mask || owns_whole_span(packet_, pointer_, pattern)) return read_span(pattern, pattern.base);
+    if (packet_.options.has_avx2 && pattern.is_contiguous() && size_ == element_size_ && size_ >= 4) {
+      return builder_.CreateMaskedLoad(type_, pattern.base, Align(1), packet_.active(packet_.mask));
+    }
+    // An active lane's page is mapped, so only a span that reaches into another page may fault.
+    Value* in_page =
+        builder_.CreateAnd(builder_.CreatePtrToInt(pattern.base, builder_.getInt64Ty()), smallest_page - 1);
+    Value* fits = builder_.CreateICmpSLE(in_page, builder_.getInt64(smallest_page - pattern.span()));
+    return read_span(pattern,
+                     packet_.choose(
+                         fits, [&] { return pattern.base; },
+                         [&] {
+                           Value* copy = packet_.temporary(ArrayType::get(builder_.getInt8Ty(), pattern.span()));
+                           copy_active_lanes(packet_, copy, pattern.offsets, pattern.base, pattern.offsets, size_);
+                           return builder_.CreateAddrSpaceCast(copy, pattern.base->getType());
+                         }));
+  }
+
+  /// Reads the span in whole registers, of which the last overlaps the one before so as to end with the span.
+  Value* read_span(const Pattern& pattern, Value* base) {
+    if (pattern.is_contiguous()) return plain_load(type_, base);
+    const uint64_t length = pattern.span() / element_size_;
+    const uint64_t chunk =
+        std::min(bit_floor(length), (packet_.options.has_avx2 ? 32 : 16) / std::min<uint64_t>(element_size_, 16));
+    const uint64_t last = (length - 1) / chunk;
+    SmallVector<Value*> chunks;
+    for (uint64_t i = 0; i <= last; ++i) {
+      Value* address =
+          builder_.CreatePtrAdd(base, builder_.getInt64(std::min(i * chunk, length - chunk) * element_size_));
+      chunks.push_back(plain_load(FixedVectorType::get(type_->getScalarType(), chunk), address));
+    }
+    SmallVector<int, 128> indices;
+    for (int64_t offset : pattern.offsets) {
+      for (uint64_t at = offset / element_size_; at < (offset + size_) / element_size_; ++at) {
+        indices.push_back(at / chunk == last ? at + (last + 1) * chunk - length : at);
+      }
+    }
+    return builder_.CreateShuffleVector(chunks.size() == 1 ? chunks[0] : concatenateVectors(builder_, chunks), indices);
+  }
+
+  Value* gather() {
+    const bool is_word = size_ == 4 || size_ == 8;
+    const bool is_in_word = size_ < 4 && load_.getAlign() >= size_ && size_ != 3;
+    const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
+    if (!packet_.options.has_avx2 || has_known_places || (!is_word && !is_in_word)) return load_each();
+    std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
+    if (is_word) {
+      Type* type = load_.getType()->isVectorTy() ? packet_.widen(builder_.getIntNTy(size_ * 8)) : type_;
+      Value* addresses = indexed ? indexed->addresses(builder_) : packet_.vector(pointer_);
+      return builder_.CreateBitCast(
+          builder_.CreateMaskedGather(type, addresses, Align(1), packet_.active(packet_.mask)), type_);
+    }
+    if (!indexed) return load_each();
+
+    // x86 gathers nothing narrower than a word. The aligned word round a narrower value is in the same page.
+    Type* words = indexed->indices->getType();
+    Value* misalignment = builder_.CreateAnd(builder_.CreatePtrToInt(indexed->root, builder_.getInt32Ty()), 3);
+    Value* bytes = builder_.CreateAdd(builder_.CreateMul(indexed->indices, ConstantInt::get(words, indexed->scale)),
+                                      packet_.broadcast(misalignment));
+    const Indexed aligned{builder_.CreatePtrAdd(indexed->root, builder_.CreateNeg(misalignment)),
+                          builder_.CreateAShr(bytes, 2), 4};
+    Value* gathered =
+        builder_.CreateMaskedGather(words, aligned.addresses(builder_), Align(4), packet_.active(packet_.mask));
+    Value* moved = builder_.CreateLShr(gathered, builder_.CreateShl(builder_.CreateAnd(bytes, 3), 3));
+    return builder_.CreateBitCast(builder_.CreateTrunc(moved, words->getWithNewBitWidth(size_ * 8)), type_);
+  }
+
+  Value* load_each() {
+    const bool is_one_word = load_.getType()->isVectorTy() && size_ <= 8 && isPowerOf2_64(size_);
+    Type* type = is_one_word ? builder_.getIntNTy(size_ * 8) : load_.getType();
+    SmallVector<Value*> values;
+    for (Value* address : lane_addresses(packet_, pointer_)) values.push_back(plain_load(type, address));
+    if (type->isVectorTy()) return concatenateVectors(builder_, values);
+    Value* vector = PoisonValue::get(packet_.widen(type));
+    for (const auto& [lane, value] : enumerate(values)) vector = builder_.CreateInsertElement(vector, value, lane);
+    return builder_.CreateBitCast(vector, type_);
+  }
+
+  Packet& packet_;
+  IRBuilder<>& builder_;
+  LoadInst& load_;
+  Value* pointer_;
+  Type* type_;
+  uint64_t size_, element_size_;
+};
+
+}  // namespace
+
+void widen_load(Packet& packet, LoadInst& load) {
+  if (needs_own_access(packet, load)) {
+    run_lane_by_lane(packet, load);
+  } else {
+    packet.define_vector(&load, LoadWidener(packet, load).widen());
+  }
+  // A load is linear if it restores what was linear before a barrier.
+  if (packet.shapes.of(&load).kind == Shape::linear) {
+    packet.define_first(&load, packet.builder.CreateLoad(load.getType(), packet.first(load.getPointerOperand())));
+  }
+}
+
+}  // namespace cruller::jit

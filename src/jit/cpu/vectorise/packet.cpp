@@ -1,0 +1,116 @@
+#include "jit/cpu/vectorise/packet.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "jit/cpu/collectives.h"
+#include "jit/cpu/vectorise/guards.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+Function& declare_packet(Function& region, const PacketOptions& options) {
+  SmallVector<Type*> parameters(region.getFunctionType()->params());
+  if (options.may_be_partial) parameters.push_back(Type::getInt32Ty(region.getContext()));
+  Function& function =
+      *Function::Create(FunctionType::get(region.getReturnType(), parameters, false), GlobalValue::ExternalLinkage,
+                        region.getName() + ".packet", region.getParent());
+  function.setDoesNotThrow();
+  // `noalias` is left out: it speaks of one work-item's accesses, and a packet also rewrites bytes that are not its
+  // own.
+  for (Argument& argument : region.args()) {
+    AttrBuilder attributes(region.getContext(), region.getAttributes().getParamAttrs(argument.getArgNo()));
+    function.addParamAttrs(argument.getArgNo(), attributes.removeAttribute(Attribute::NoAlias));
+  }
+  return function;
+}
+
+}  // namespace
+
+unsigned element_count(Type* type) { return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1; }
+
+Packet::Packet(Function& region, const PacketOptions& options, Remarks& remarks)
+    : region(region),
+      function(declare_packet(region, options)),
+      options(options),
+      lanes(options.lanes),
+      shapes(region, options.lanes),
+      layout(region.getDataLayout()),
+      builder(region.getContext()),
+      remarks(remarks) {
+  builder.SetInsertPoint(new_block());
+  for (Argument& argument : region.args()) firsts_[&argument] = function.getArg(argument.getArgNo());
+}
+
+Value* Packet::first(Value* value) const { return isa<Instruction, Argument>(value) ? firsts_.at(value) : value; }
+
+Value* Packet::vector(Value* value) { return shapes.is_uniform(value) ? broadcast(first(value)) : vectors_.at(value); }
+
+Type* Packet::widen(Type* type) const {
+  if (auto* record = dyn_cast<StructType>(type)) {
+    return StructType::get(type->getContext(),
+                           to_vector(map_range(record->elements(), [&](Type* field) { return widen(field); })));
+  }
+  return FixedVectorType::get(type->getScalarType(), lanes * element_count(type));
+}
+
+Value* Packet::broadcast(Value* value) {
+  Type* type = value->getType();
+  if (!type->isVectorTy()) return builder.CreateVectorSplat(lanes, value);
+  SmallVector<int, 128> indices;
+  for (unsigned i = 0; i < lanes * element_count(type); ++i) indices.push_back(i % element_count(type));
+  return builder.CreateShuffleVector(value, indices);
+}
+
+Value* Packet::blend(Value* condition, Value* a, Value* b) {
+  const unsigned count = element_count(a->getType()) / lanes;
+  if (count > 1) condition = builder.CreateShuffleVector(condition, createReplicatedMask(count, lanes));
+  return builder.CreateSelect(condition, a, b);
+}
+
+Value* Packet::active(Value* of) { return builder.CreateIsNeg(of ? of : full_mask()); }
+
+Value* Packet::active_bits() {
+  return builder.CreateZExt(builder.CreateBitCast(active(mask), builder.getIntNTy(lanes)), builder.getInt32Ty());
+}
+
+Value* Packet::any(Value* of) {
+  Value* folded = fold_to(builder, Combine::bit_or, of, options.has_avx2 ? 8 : 4);
+  return builder.CreateIsNotNull(
+      builder.CreateBitCast(active(folded), builder.getIntNTy(element_count(folded->getType()))));
+}
+
+Value* Packet::all(Value* of) {
+  Value* folded = fold_to(builder, Combine::bit_and, of, options.has_avx2 ? 8 : 4);
+  Type* bits = builder.getIntNTy(element_count(folded->getType()));
+  return builder.CreateICmpEQ(builder.CreateBitCast(active(folded), bits), Constant::getAllOnesValue(bits));
+}
+
+BasicBlock* Packet::new_block() { return BasicBlock::Create(builder.getContext(), "", &function); }
+
+AllocaInst* Packet::temporary(Type* type) {
+  AllocaInst* variable = IRBuilder<>(&function.front(), function.front().begin()).CreateAlloca(type);
+  variable->setAlignment(std::min(variable->getAlign(), Align(32)));
+  return variable;
+}
+
+Value* Packet::choose(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {
+  BasicBlock* starts[] = {new_block(), new_block()};
+  builder.CreateCondBr(condition, starts[0], starts[1], likely(builder.getContext()));
+  SmallVector<std::pair<Value*, BasicBlock*>, 2> ends;
+  for (const auto& [start, arm] : zip(starts, std::array{usual, otherwise})) {
+    builder.SetInsertPoint(start);
+    Value* result = arm();
+    ends.emplace_back(result, builder.GetInsertBlock());
+  }
+  builder.SetInsertPoint(new_block());
+  PHINode* result = ends[0].first ? builder.CreatePHI(ends[0].first->getType(), 2) : nullptr;
+  for (const auto& [value, end] : ends) {
+    BranchInst::Create(builder.GetInsertBlock(), end);
+    if (result) result->addIncoming(value, end);
+  }
+  return result;
+}
+
+}  // namespace cruller::jit

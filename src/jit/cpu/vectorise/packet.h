@@ -1,0 +1,65 @@
+// The state that the parts of the vectoriser share while they write a packet function.
+//
+// A value that differs between lanes becomes a vector with the lanes in order; one that is itself a vector keeps its
+// elements together, as they lie in memory. Code runs only while some lane is active.
+#pragma once
+
+#include "jit/cpu/vectorise/shapes.h"
+#include "jit/cpu/vectorise/vectorise.h"
+
+namespace cruller::jit {
+
+class Packet {
+ public:
+  Packet(llvm::Function& region, const PacketOptions& options, Remarks& remarks);
+
+  llvm::Function& region;
+  llvm::Function& function;
+  const PacketOptions options;
+  const unsigned lanes;
+  const Shapes shapes;
+  const llvm::DataLayout& layout;
+  llvm::IRBuilder<> builder;
+  Remarks& remarks;
+  /// An i32 for each lane, all ones if it is active. Null if all are known to be.
+  llvm::Value* mask = nullptr;
+
+  /// A uniform value, or a linear one as the first lane has it.
+  llvm::Value* first(llvm::Value* value) const;
+  llvm::Value* vector(llvm::Value* value);
+  void define_first(llvm::Value* value, llvm::Value* first) { firsts_[value] = first; }
+  void define_vector(llvm::Value* value, llvm::Value* vector) { vectors_[value] = vector; }
+
+  llvm::Type* widen(llvm::Type* type) const;
+  llvm::Value* broadcast(llvm::Value* value);
+  /// Takes `a` in the lanes where `condition`, an i1 for each, is true.
+  llvm::Value* blend(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
+
+  llvm::Value* full_mask() { return llvm::Constant::getAllOnesValue(widen(builder.getInt32Ty())); }
+  llvm::Value* active(llvm::Value* of);  ///< A mask as an i1 for each lane.
+  llvm::Value* active_bits();            ///< An i32 with a bit for each lane.
+  llvm::Value* any(llvm::Value* of);
+  llvm::Value* all(llvm::Value* of);
+
+  llvm::BasicBlock* new_block();
+  llvm::AllocaInst* temporary(llvm::Type* type);
+  /// Emits both arms, of which the first is the likely one. They return a value each, or both null.
+  llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,
+                      llvm::function_ref<llvm::Value*()> otherwise);
+
+ private:
+  llvm::DenseMap<llvm::Value*, llvm::Value*> firsts_, vectors_;
+};
+
+/// The number of elements of a vector type, or 1.
+unsigned element_count(llvm::Type* type);
+
+// Each emits the packet's form of one instruction that is not uniform.
+void widen_operation(Packet& packet, llvm::Instruction& instruction);   // operations.cpp
+void widen_load(Packet& packet, llvm::LoadInst& load);                  // loads.cpp
+void widen_store(Packet& packet, llvm::StoreInst& store);               // stores.cpp
+void widen_atomic(Packet& packet, llvm::AtomicRMWInst& atomic);         // reductions.cpp
+void widen_collective(Packet& packet, llvm::CallInst& call);            // reductions.cpp
+void run_lane_by_lane(Packet& packet, llvm::Instruction& instruction);  // lane_by_lane.cpp
+
+}  // namespace cruller::jit

@@ -1,0 +1,218 @@
+#include "jit/cpu/vectorise/shapes.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "common/error.h"
+#include "jit/cpu/collectives.h"
+#include "jit/cpu/item_function.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+constexpr const char* stride_metadata = "cruller.stride";
+
+Shape meet(const Shape& a, const Shape& b) {
+  if (a.kind == Shape::unknown) return b;
+  if (b.kind == Shape::unknown) return a;
+  if (a.kind != b.kind || a.offsets != b.offsets) return {Shape::varying};
+  return {a.kind, std::max(a.trust, b.trust), a.offsets};
+}
+
+Shape widened(Shape shape, Shape::Trust trust) {
+  if (any_of(shape.offsets, [](int64_t offset) { return std::abs(offset) >= Shape::index_slack; }))
+    return {Shape::varying};
+  shape.trust = std::max(shape.trust, trust);
+  return shape;
+}
+
+}  // namespace
+
+Shape Shape::strided(unsigned lanes, int64_t stride) {
+  Shape shape{linear};
+  for (uint64_t lane = 0; lane < lanes; ++lane) shape.offsets.push_back(lane * stride);
+  return shape;
+}
+
+Shapes::Shapes(Function& function, unsigned lanes, Seeds seeds)
+    : lanes_(lanes), structure_(function), shapes_(std::move(seeds)) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (BasicBlock* block : structure_.order()) {
+      for (Instruction& instruction : *block) {
+        if (of(&instruction).kind == Shape::varying) continue;
+        Shape shape = meet(of(&instruction), infer(instruction));
+        if (shape == of(&instruction)) continue;
+        shapes_[&instruction] = std::move(shape);
+        changed = true;
+      }
+      const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+      if (branch && branch->isConditional() && !is_uniform(branch->getCondition()) && divergent_.insert(block).second) {
+        structure_.mark_divergent(*block);
+      }
+    }
+    // Without a loop, everything that a value depends on came before it.
+    changed &= !structure_.loops().empty();
+  }
+}
+
+const Shape& Shapes::of(const Value* value) const {
+  static const Shape unknown, uniform{Shape::uniform};
+  const auto found = shapes_.find(value);
+  return found != shapes_.end() ? found->second : isa<Instruction>(value) ? unknown : uniform;
+}
+
+Shape Shapes::infer(Instruction& instruction) const {
+  if (auto* phi = dyn_cast<PHINode>(&instruction)) {
+    if (structure_[phi->getParent()].blends) return {Shape::varying};
+    Shape shape;
+    for (Value* incoming : phi->incoming_values()) {
+      if (!isa<UndefValue>(incoming)) shape = meet(shape, of(incoming));
+    }
+    return shape.kind == Shape::unknown ? Shape{Shape::uniform} : shape;
+  }
+  if (is_call_to(instruction, lane_name)) {
+    Shape shape{Shape::linear};
+    auto* offsets = cast<Constant>(instruction.getOperand(0));
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      shape.offsets.push_back(cast<ConstantInt>(offsets->getAggregateElement(lane))->getSExtValue());
+    }
+    return shape;
+  }
+  if (const MDNode* note = instruction.getMetadata(stride_metadata)) {
+    auto number = [&](unsigned i) { return mdconst::extract<ConstantInt>(note->getOperand(i))->getSExtValue(); };
+    Shape shape = Shape::strided(lanes_, number(0));
+    return number(1) == Shape::exact ? shape : widened(shape, static_cast<Shape::Trust>(number(1)));
+  }
+  // Each work-item must make these for itself, even with the same operands.
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, accumulate_name) ||
+      is_call_to(instruction, scan_name)) {
+    return {Shape::varying};
+  }
+  if (all_of(instruction.operands(), [&](Value* operand) { return is_uniform(operand); })) return {Shape::uniform};
+  if (!instruction.getType()->isIntOrPtrTy() || instruction.getType()->isIntegerTy(1)) return {Shape::varying};
+  return infer_linear(instruction);
+}
+
+Shape Shapes::infer_linear(Instruction& instruction) const {
+  Type* type = instruction.getType();
+  if (auto* choice = dyn_cast<SelectInst>(&instruction)) {
+    return is_uniform(choice->getCondition()) ? meet(of(choice->getTrueValue()), of(choice->getFalseValue()))
+                                              : Shape{Shape::varying};
+  }
+  if (const auto terms = linear_terms(instruction)) {
+    Shape sum = Shape::strided(lanes_, 0);
+    for (const auto& [value, factor] : *terms) {
+      if (is_uniform(value)) continue;
+      Shape term = of(value);
+      if (term.kind != Shape::linear) return {Shape::varying};
+      if (isa<GetElementPtrInst>(instruction)) {
+        if (value->getType()->isIntegerTy() && !value->getType()->isIntegerTy(64)) term = widened(term, Shape::address);
+        if (term.kind != Shape::linear) return term;
+        term.trust = std::min(term.trust, Shape::address);
+      } else if (term.trust == Shape::unsigned_address && isa<BinaryOperator>(instruction)) {
+        const APInt* constant = nullptr;
+        if (!match(instruction.getOperand(1), m_APInt(constant)) || constant->abs().uge(Shape::index_slack))
+          return {Shape::varying};
+      }
+      add_scaled(sum.offsets, term.offsets, factor, type);
+      sum.trust = std::max(sum.trust, term.trust);
+    }
+    return sum;
+  }
+
+  Shape shape = of(instruction.getOperand(0));
+  if (shape.kind != Shape::linear) return {Shape::varying};
+  // Only a 32-bit index is bounded by the size of a buffer. A narrower one may well wrap.
+  if (isa<SExtInst, ZExtInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(32)) {
+    return widened(shape,
+                   isa<SExtInst>(instruction) || instruction.hasNonNeg() ? Shape::address : Shape::unsigned_address);
+  }
+  // How LLVM writes the same two extensions of a 64-bit value's low half.
+  const APInt* shift = nullptr;
+  if (type->isIntegerTy(64) && match(&instruction, m_And(m_Value(), m_SpecificInt(UINT32_MAX)))) {
+    return widened(shape, Shape::unsigned_address);
+  }
+  if (type->isIntegerTy(64) && match(&instruction, m_AShr(m_Value(), m_APInt(shift))) && shift->ule(32)) {
+    const int64_t divisor = int64_t{1} << shift->getZExtValue();
+    if (any_of(shape.offsets, [&](int64_t offset) { return offset % divisor != 0; })) return {Shape::varying};
+    for (int64_t& offset : shape.offsets) offset /= divisor;
+    return widened(shape, Shape::address);
+  }
+  return {Shape::varying};
+}
+
+std::optional<SmallVector<std::pair<Value*, int64_t>, 2>> linear_terms(Instruction& instruction) {
+  using Terms = SmallVector<std::pair<Value*, int64_t>, 2>;
+  Type* type = instruction.getType();
+  if (!type->isIntOrPtrTy() || type->getScalarSizeInBits() > 64) return {};
+  Value *a = nullptr, *b = nullptr;
+  const APInt* constant = nullptr;
+  if (match(&instruction, m_AddLike(m_Value(a), m_Value(b)))) return Terms{{a, 1}, {b, 1}};
+  if (match(&instruction, m_Sub(m_Value(a), m_Value(b)))) return Terms{{a, 1}, {b, -1}};
+  if (match(&instruction, m_Not(m_Value(a)))) return Terms{{a, -1}};
+  if (match(&instruction, m_Mul(m_Value(a), m_APInt(constant)))) return Terms{{a, constant->getSExtValue()}};
+  if (match(&instruction, m_Shl(m_Value(a), m_APInt(constant))) && constant->ult(type->getIntegerBitWidth())) {
+    return Terms{{a, static_cast<int64_t>(uint64_t{1} << constant->getZExtValue())}};
+  }
+  if (isa<TruncInst, FreezeInst, AddrSpaceCastInst>(instruction)) return Terms{{instruction.getOperand(0), 1}};
+  auto* step = dyn_cast<GEPOperator>(&instruction);
+  MapVector<Value*, APInt> indices;
+  APInt fixed(64, 0);
+  if (!step || !step->collectOffset(instruction.getDataLayout(), 64, indices, fixed)) return {};
+  Terms terms = {{step->getPointerOperand(), 1}};
+  for (const auto& [index, scale] : indices) terms.emplace_back(index, scale.getSExtValue());
+  return terms;
+}
+
+void add_scaled(Offsets& sum, const Offsets& term, int64_t factor, Type* type) {
+  const unsigned bits = type->isPointerTy() ? 64 : type->getIntegerBitWidth();
+  for (auto [total, offset] : zip(sum, term))
+    total = SignExtend64(total + static_cast<uint64_t>(offset) * factor, bits);
+}
+
+bool all_zero(const Offsets& offsets) {
+  return all_of(offsets, [](int64_t offset) { return offset == 0; });
+}
+
+Constant* offsets_constant(Type* type, ArrayRef<int64_t> offsets) {
+  SmallVector<Constant*, 32> elements;
+  for (int64_t offset : offsets) elements.push_back(ConstantInt::getSigned(type, offset));
+  return ConstantVector::get(elements);
+}
+
+std::string overload_name(std::string_view name, Type* type) {
+  return concat("_Z", name.size(), name, type->isFPOrFPVectorTy() ? "f" : "i",
+                type->getPrimitiveSizeInBits().getFixedValue(), "_", type->getScalarSizeInBits());
+}
+
+Value* lane_offset(IRBuilder<>& builder, Type* type, const Offsets& offsets) {
+  if (all_zero(offsets)) return Constant::getNullValue(type);
+  Constant* vector = offsets_constant(type, offsets);
+  FunctionCallee lane = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      overload_name(lane_name, vector->getType()), type, vector->getType());
+  auto* function = cast<Function>(lane.getCallee());
+  function->setDoesNotAccessMemory();
+  for (auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Speculatable})
+    function->addFnAttr(attribute);
+  CallInst* call = builder.CreateCall(lane, vector);
+  const auto [lowest, highest] = std::ranges::minmax(offsets);
+  const unsigned bits = type->getIntegerBitWidth();
+  const ConstantRange range = ConstantRange::getNonEmpty(APInt(bits, lowest, true), APInt(bits, highest, true) + 1);
+  if (!range.isFullSet()) call->addRangeRetAttr(range);
+  return call;
+}
+
+void record_stride(LoadInst& load, const Shape& shape) {
+  if (shape.kind != Shape::linear) return;
+  auto number = [&](int64_t value) {
+    return ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(load.getContext()), value));
+  };
+  load.setMetadata(stride_metadata, MDNode::get(load.getContext(), {number(shape.offsets[1]), number(shape.trust)}));
+}
+
+}  // namespace cruller::jit
