@@ -14,6 +14,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Targets.cmake)
+include(cmake/CarryCompiler.cmake)
+include(cmake/EmbedKernels.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/common)
@@ -29,6 +31,10 @@ add_subdirectory(src/cpu)
 add_subdirectory(src/api)
 if(CRULLER_BUILD_COMMAND)
   add_subdirectory(src/cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
 endif()
 
 if(CRULLER_BUILD_TESTS)

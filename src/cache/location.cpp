@@ -70,7 +70,8 @@ std::vector<std::string> configured_bundles() {
   for (const std::string& path : split_paths(setting(Setting::bundles))) {
     if (!add_bundles_in(path, bundles)) bundles.push_back(path);
   }
-  for (const char* folder : {"/usr/local/lib/cruller/bundles", "/usr/lib/cruller/bundles"}) {
+  for (const char* folder :
+       {"/var/lib/cruller/bundles", "/usr/local/lib/cruller/bundles", "/usr/lib/cruller/bundles"}) {
     add_bundles_in(folder, bundles);
   }
   return bundles;

@@ -1,10 +1,10 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-cruller_library(cli USES cruller_build nlohmann_json::nlohmann_json)
-target_compile_definitions(cruller_cli PUBLIC CRULLER_VERSION="${PROJECT_VERSION}")
+cruller_library(cli USES cruller_api nlohmann_json::nlohmann_json)
 
 add_executable(cruller_command main.cpp)
+add_executable(Cruller::command ALIAS cruller_command)
 cruller_defaults(cruller_command)
 target_compile_options(cruller_command PRIVATE -O0)  # CLI11 takes long to optimise, and runs for microseconds.
 target_link_libraries(cruller_command PRIVATE cruller_cli CLI11::CLI11)

@@ -17,7 +17,10 @@ class Examination {
  public:
   void devices() {
     check("device", [&] {
-      for (const Target* target : native_targets()) add("ok", "device", concat("target ", target->name));
+      for (const auto& [name, target] : this_machine().devices)
+        add("ok", "device", concat(name, ", target ", target->name));
+      for (const std::string& note : this_machine().notes) add("note", "device", note);
+      if (this_machine().devices.empty()) throw Error("there is none");
     });
   }
 

@@ -34,8 +34,8 @@ std::string make_escaped(const std::string& path) {
   return text;
 }
 
-cache::Entry compile_to_embed(const std::string& path, const wire::Request& request) {
-  // The host's source has no name, so its headers are found as if it lay in the working folder.
+cache::Entry compile_to_embed(const std::string& path, wire::Request request) {
+  request.source_name = path;  // It is no part of the key.
   cache::Headers headers;
   const build::Compiled compiled = build::Compiler().compile(request, headers, [] {});
   if (!compiled.response.log.empty()) tell(path, " for ", request.target, ":\n", compiled.response.log);
@@ -56,7 +56,8 @@ int embed(const Arguments& arguments) {
   }
   const std::string notice = "/* Written by `cruller embed`. */\n";
   std::string header = notice + "#pragma once\n\n#include <stddef.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
-  std::string code = notice + "#include <cruller/cruller.h>\n\n";
+  std::string code = concat(notice, "#include <cruller/cruller.h>\n\n#include \"",
+                            std::filesystem::path(arguments.output).stem().string(), ".h\"\n\n");
   std::set<std::string> defined;
   const auto define = [&](const std::string& name, std::string_view bytes) {
     if (!defined.insert(name).second) throw UsageError("two things would be named ", name, "; rename one file");

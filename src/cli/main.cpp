@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "common/files.h"
 #include "common/settings.h"
+#include "common/target.h"
 
 namespace cruller::cli {
 namespace {
@@ -16,7 +17,9 @@ class CommandLine {
     app_.require_subcommand(0, 1)->fallthrough();
     add_setting("--cache-dir", Setting::cache_dir, "The cache's folder, in place of CRULLER_CACHE_DIR");
     add_setting("--compiler", Setting::compiler, "The compiler, in place of CRULLER_COMPILER");
-    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nEnvironment:";
+    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nTargets: native all cpu gen";
+    for (const Target& target : all_targets()) footer += concat(" ", target.name);
+    footer += "\n\nEnvironment:";
     for (const SettingInfo& info : all_settings()) {
       footer +=
           concat("\n  ", info.variable, std::string(28 - std::string_view(info.variable).size(), ' '), info.meaning);

@@ -1,4 +1,4 @@
-// What a build may ask for. Each limit is far above real use; docs/kiosk.md lists them.
+// What a build may ask for. Each limit is far above real use; docs/cache.md lists them.
 #pragma once
 
 #include <cstddef>

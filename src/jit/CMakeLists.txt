@@ -24,9 +24,11 @@ target_link_options(cruller_llvm INTERFACE -fuse-ld=lld -B${llvm_folder}/../bin 
 cruller_library(jit USES cruller_common cruller_llvm cruller_built_ins)
 set(base_header ${llvm_folder}/clang/19/include/opencl-c-base.h)
 set(group_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/group_functions.cl)
+set(intel_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/intel_functions.cl)
 set_source_files_properties(frontend/prelude.cpp PROPERTIES
-  COMPILE_DEFINITIONS "CLANG_BASE_HEADER=\"${base_header}\";GROUP_FUNCTIONS_HEADER=\"${group_functions}\""
-  OBJECT_DEPENDS "${base_header};${group_functions}")
+  COMPILE_DEFINITIONS "CLANG_BASE_HEADER=\"${base_header}\";GROUP_FUNCTIONS_HEADER=\"${group_functions}\";\
+INTEL_FUNCTIONS_HEADER=\"${intel_functions}\""
+  OBJECT_DEPENDS "${base_header};${group_functions};${intel_functions}")
 
 # Static and not position-independent: relocating LLVM would take longer than compiling a small kernel.
 add_executable(cruller-compiler service/main.cpp)
@@ -35,3 +37,6 @@ target_compile_definitions(cruller-compiler PRIVATE CRULLER_VERSION="${PROJECT_V
 target_link_libraries(cruller-compiler PRIVATE cruller_jit)
 target_link_options(cruller-compiler PRIVATE -static -Wl,--build-id=sha1)
 set_target_properties(cruller-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+cruller_define_compiler_target(${PROJECT_BINARY_DIR}/cruller-compiler)
+add_dependencies(cruller_compiler_image cruller-compiler)

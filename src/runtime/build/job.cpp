@@ -8,6 +8,8 @@
 #include "cache/store.h"
 #include "common/settings.h"
 #include "runtime/build/compiler.h"
+#include "runtime/system.h"
+#include "runtime/trace.h"
 
 namespace cruller::build {
 namespace {
@@ -31,7 +33,7 @@ class Job {
 
  private:
   void find_or_compile() {
-    if (purpose_ == Purpose::run && search_bundles()) return;
+    if (purpose_ == Purpose::run && traced("search bundles", [&] { return search_bundles(); })) return;
     Compiler compiler;
     compiler_id_ = compiler.id();
     // A stuck process may cost a build under a second, for the search and the write together.
@@ -41,16 +43,27 @@ class Job {
     } else if (purpose_ == Purpose::warm) {
       throw Error("there is no cache to warm; set CRULLER_CACHE_DIR");
     }
-    if (search_store()) return;
+    if (traced("search cache", [&] { return search_store(); })) return;
     if (headerless_ && adopt(*headerless_, Origin::bundle, "a bundle, whose headers are not on this machine")) return;
     if (logs("cache")) say("miss", explain());
 
-    Compiled compiled = compiler.compile(request_, headers_, [&] { prepare_store(); });
+    Compiled compiled;
+    traced("compile", [&] {
+      compiled = compiler.compile(request_, headers_, [&] { prepare_store(); });
+      return compiled.response.ok;
+    });
     result_.log = compiled.response.log;
     if (!compiled.response.ok) return;
     result_.binary = read_program_binary(compiled.response.binary);
     result_.status = Status::ok;
     keep(compiled);
+  }
+
+  bool traced(std::string_view name, const std::function<bool()>& step) const {
+    const uint64_t start = now_ns();
+    const bool success = step();
+    if (tracing()) trace_span("cache", name, start, success ? "gave a binary" : "gave none");
+    return success;
   }
 
   /// A header that cannot be read here is for the compile to complain of, if it comes to need it.

@@ -1,0 +1,83 @@
+# What `cmake --install` and `cpack` deliver, in three components, so that a kiosk needs only the first.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Cruller)
+
+# The prefix may change until the moment of installing, so what depends on it is written then.
+configure_file(finish_install.cmake.in finish_install.cmake @ONLY)
+function(finish_install step component)
+  install(CODE "include(\"${CMAKE_CURRENT_BINARY_DIR}/finish_install.cmake\")\n${step}()" COMPONENT ${component})
+endfunction()
+# install_notices(COMPONENT PACKAGE BUNDLED...): our licence, and those of the Debian packages whose code is linked in.
+function(install_notices component package)
+  set(folder ${CMAKE_INSTALL_DATADIR}/doc/${package})
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION ${folder} COMPONENT ${component})
+  foreach(bundled IN LISTS ARGN)
+    file(REAL_PATH /usr/share/doc/${bundled}/copyright notice)
+    install(FILES ${notice} RENAME ${bundled} DESTINATION ${folder}/notices COMPONENT ${component} OPTIONAL)
+  endforeach()
+endfunction()
+
+install(TARGETS cruller_icd LIBRARY COMPONENT runtime)
+finish_install(register_icd runtime)
+install_notices(runtime cruller libxxhash-dev libcli11-dev nlohmann-json3-dev libstdc++6)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cruller COMPONENT runtime OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cruller COMPONENT runtime)
+if(CRULLER_BUILD_COMMAND)
+  install(TARGETS cruller_command RUNTIME COMPONENT runtime)
+  install(FILES cruller.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT runtime)
+  install(FILES completions/cruller.bash RENAME cruller DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT runtime)
+  install(FILES completions/cruller.zsh RENAME _cruller DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions COMPONENT runtime)
+endif()
+
+if(CRULLER_BUILD_COMPILER)
+  install(TARGETS cruller-compiler RUNTIME COMPONENT compiler)
+  install(FILES systemd/cruller.socket DESTINATION lib/systemd/system COMPONENT compiler)
+  finish_install(write_service_unit compiler)
+  install_notices(compiler cruller-compiler llvm-19-dev libclang-19-dev libclc-19 libxxhash-dev libzstd-dev zlib1g-dev libc6 libstdc++6)
+endif()
+
+install(TARGETS cruller ARCHIVE COMPONENT development)
+finish_install(point_archive_at_compiler development)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT development)
+configure_package_config_file(CrullerConfig.cmake.in CrullerConfig.cmake INSTALL_DESTINATION ${package_folder}
+                              PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(CrullerConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CrullerConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/CrullerConfigVersion.cmake
+              ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake ${PROJECT_SOURCE_DIR}/cmake/CarryCompiler.cmake
+        DESTINATION ${package_folder} COMPONENT development)
+file(RELATIVE_PATH includes_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cruller.pc.in cruller.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cruller.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+install_notices(development libcruller-dev libxxhash-dev)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Cruller project <cruller@example.org>")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL driver that starts from a cache of compiled kernels")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(same_version "(= ${PROJECT_VERSION})")
+
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME cruller)
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The driver for the ICD loader, and the command that manages its cache. It holds no LLVM.")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS "cruller-compiler ${same_version}, ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${here}/debian/conffiles)
+
+set(CPACK_DEBIAN_COMPILER_PACKAGE_NAME cruller-compiler)
+set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compiler, which a program starts when its kernels are in no cache or bundle.")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cruller ${same_version}")
+
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libcruller-dev)
+set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The static library and its headers, with files for CMake and pkg-config.")
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
+    "cruller ${same_version}, cruller-compiler ${same_version}, libsqlite3-dev, libzstd-dev, libstdc++-12-dev | libstdc++-dev, opencl-c-headers")
+include(CPack)

@@ -1,0 +1,56 @@
+#include "cli/desk.h"
+
+namespace cruller::test {
+namespace {
+
+/// Runs a host as a kiosk would: from a read-only folder, as a stranger with no home or compiler, on a processor of
+/// 2008.
+struct Kiosk {
+  Ended run(Words words) const {
+    const fs::path program = root.path() / "app";
+    fs::copy_file(words[0], program, fs::copy_options::overwrite_existing);
+    words[0] = program;
+    words.insert(words.begin(), {"qemu-x86_64", "-cpu", "Nehalem"});
+    fs::permissions(root.path(), fs::perms(0555));
+    Ended ended =
+        run_program(words, {{{"CRULLER_COMPILER", "none"}, {"CRULLER_BUNDLES", root.path()}}, root.path(), true});
+    fs::permissions(root.path(), fs::perms::owner_all);
+    return ended;
+  }
+
+  const TempDir root;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, export, and run with no compiler") {
+  Words app = host_words(4);
+  if (GENERATE(false, true)) app.emplace_back("link");
+  if (GENERATE(false, true)) run_program(app, how);  // Hits are recorded as well as misses.
+  Words recording = {"record", "-o", "app.builds", "--"};
+  recording.insert(recording.end(), app.begin(), app.end());
+  must(recording);
+  fs::remove(dir.path() / "scale.h");
+  how.environment["CRULLER_CACHE_DIR"] = dir.path() / "staging";
+  must({"warm", "app.builds", "--target", "x86-64-v2"});
+  must({"export", "-o", "app.bundle"});
+
+  const Kiosk kiosk;
+  CHECK(kiosk.run(app).status == 1);
+  fs::copy_file(dir.path() / "app.bundle", kiosk.root.path() / "moved.bundle");
+  CHECK(kiosk.run(app).out == sum(4, "bundled"));
+}
+
+TEST_CASE("a program with embedded kernels needs no other file") {
+  CHECK(Kiosk().run({Desk::host_file("embedding_host")}).out == Desk::sum(5, "bundled"));
+}
+
+TEST_CASE_METHOD(Desk, "a program can carry the compiler inside") {
+  Words app = host_words(2);
+  app[0] = host_file("compiling_host");
+  CHECK(run_program(app, how).out == sum(2, "compiled"));
+  CHECK(host(2) == sum(2, "cached"));
+  CHECK(fs::file_size(app[0]) > fs::file_size(build_dir() / "cruller-compiler"));
+}
+
+}  // namespace cruller::test
