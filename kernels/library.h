@@ -17,11 +17,11 @@
 #define ALL_WIDTHS(M, ...) M(, __VA_ARGS__) VECTOR_WIDTHS(M, __VA_ARGS__)
 
 // M(type, its signed integer of the same size, its unsigned one, ...)
-#define INTEGER_TYPES(M, ...)                                                                                         \
-  M(char, char, uchar, ##__VA_ARGS__)                                                                                 \
-  M(uchar, char, uchar, ##__VA_ARGS__) M(short, short, ushort, ##__VA_ARGS__) M(ushort, short, ushort, ##__VA_ARGS__) \
-      M(int, int, uint, ##__VA_ARGS__) M(uint, int, uint, ##__VA_ARGS__) M(long, long, ulong, ##__VA_ARGS__)          \
-          M(ulong, long, ulong, ##__VA_ARGS__)
+#define INTEGER_TYPES(M, ...)                                                                                     \
+  M(char, char, uchar, ##__VA_ARGS__)                                                                             \
+  M(uchar, char, uchar, ##__VA_ARGS__)                                                                            \
+  M(short, short, ushort, ##__VA_ARGS__) M(ushort, short, ushort, ##__VA_ARGS__) M(int, int, uint, ##__VA_ARGS__) \
+      M(uint, int, uint, ##__VA_ARGS__) M(long, long, ulong, ##__VA_ARGS__) M(ulong, long, ulong, ##__VA_ARGS__)
 #define FLOAT_TYPES(M, ...) M(float, int, uint, ##__VA_ARGS__) M(double, long, ulong, ##__VA_ARGS__)
 #define ALL_TYPES(M, ...) INTEGER_TYPES(M, ##__VA_ARGS__) FLOAT_TYPES(M, ##__VA_ARGS__)
 
@@ -56,3 +56,8 @@ double __cruller_fma_f64(double a, double b, double c);
 
 // The 64 bits behind an opaque type.
 ulong PRIMITIVE __cruller_handle(sampler_t) __attribute__((const));
+
+// A half's bits to and from a float, rounded to nearest even. passes/lower_half.h calls these too.
+float __cruller_widen_half(ushort bits) __attribute__((const));
+ushort __cruller_narrow_float(float x) __attribute__((const));
+ushort __cruller_narrow_double(double x) __attribute__((const));

@@ -11,7 +11,7 @@
   UNARY(T, atanh) UNARY(T, atanpi) UNARY(T, cbrt) UNARY(T, cos) UNARY(T, cosh) UNARY(T, cospi) UNARY(T, erf)        \
   UNARY(T, erfc) UNARY(T, exp) UNARY(T, exp2) UNARY(T, exp10) UNARY(T, expm1) UNARY(T, lgamma) UNARY(T, log)        \
   UNARY(T, log2) UNARY(T, log10) UNARY(T, log1p) UNARY(T, sin) UNARY(T, sinh) UNARY(T, sinpi) UNARY(T, tan)         \
-  UNARY(T, tanh) UNARY(T, tanpi) UNARY(T, tgamma)                                                                   \
+  UNARY(T, tanh) UNARY(T, tanpi)                                                                                    \
   BINARY(T, atan2, T) BINARY(T, atan2pi, T) BINARY(T, fmod, T) BINARY(T, hypot, T) BINARY(T, pow, T)                \
   BINARY(T, powr, T) BINARY(T, remainder, T) BINARY(T, pown, int) BINARY(T, rootn, int)                             \
   T PRIMITIVE libclc_lgamma_r(T, private int*);                                                                     \

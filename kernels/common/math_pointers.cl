@@ -32,3 +32,4 @@
   TWO_RESULTS(1, fract, T, T) TWO_RESULTS(1, modf, T, T) TWO_RESULTS(1, sincos, T, T)        \
   TWO_RESULTS(1, frexp, T, int) TWO_RESULTS(1, lgamma_r, T, int) TWO_RESULTS(2, remquo, T, int)
 FLOAT_TYPES(POINTER_FUNCTIONS)
+POINTER_FUNCTIONS(half)

@@ -19,6 +19,8 @@
 #define VECTOR_TESTS(N, T, I, smallest_normal) TESTS(I##N, T##N, I##N, smallest_normal)
 TESTS(int, float, int, FLT_MIN)
 TESTS(int, double, long, DBL_MIN)
+TESTS(int, half, short, HALF_MIN)
+VECTOR_WIDTHS(VECTOR_TESTS, half, short, HALF_MIN)
 VECTOR_WIDTHS(VECTOR_TESTS, float, int, FLT_MIN)
 VECTOR_WIDTHS(VECTOR_TESTS, double, long, DBL_MIN)
 

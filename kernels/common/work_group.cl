@@ -13,6 +13,9 @@ size_t BUILT_IN get_local_linear_id() {
 void BUILT_IN work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }
 void BUILT_IN work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { barrier(flags); }
 
+cl_mem_fence_flags BUILT_IN get_fence(const void* p) { return to_local(p) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE; }
+cl_mem_fence_flags BUILT_IN get_fence(void* p) { return get_fence((const void*)p); }
+
 // Each work-item copies its share at once, and the wait is a barrier.
 void BUILT_IN wait_group_events(int count, private event_t* events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 void BUILT_IN wait_group_events(int count, generic event_t* events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }

@@ -33,7 +33,29 @@ bool Target::has(std::string_view extension_or_feature) const {
 std::span<const Target> all_targets() {
   // Never destroyed: a host may still build programs from its own exit handlers.
   static const auto& targets = *[] {
-    const auto cpu = language_with({});
+    const auto cpu = language_with({
+        "cl_intel_media_block_io",
+        "cl_intel_required_subgroup_size",
+        "cl_intel_subgroups",
+        "cl_intel_subgroups_short",
+        "cl_khr_3d_image_writes",
+        "cl_khr_depth_images",
+        "cl_khr_fp16",
+        "cl_khr_fp64",
+        "cl_khr_int64_base_atomics",
+        "cl_khr_int64_extended_atomics",
+        "__opencl_c_3d_image_writes",
+        "__opencl_c_atomic_order_acq_rel",
+        "__opencl_c_atomic_order_seq_cst",
+        "__opencl_c_atomic_scope_all_devices",
+        "__opencl_c_atomic_scope_device",
+        "__opencl_c_fp64",
+        "__opencl_c_generic_address_space",
+        "__opencl_c_pipes",
+        "__opencl_c_program_scope_global_variables",
+        "__opencl_c_read_write_images",
+        "__opencl_c_subgroups",
+    });
     const auto gen = language_with({});
     return new std::vector<Target>{
         {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},

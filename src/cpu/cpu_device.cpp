@@ -75,9 +75,6 @@ class CpuDevice : public Device {
   size_t preferred_group_size(const KernelInfo&) const override { return 1024; }
 
   /// Packets of lanes lie along x, so a sub-group never spans two rows.
-  size_t sub_group_count(const KernelInfo& kernel, const Size3& group) const override {
-    return divide_up(group[0], kernel.sub_group_size) * group[1] * group[2];
-  }
 
  private:
   const CpuTarget& kind_;

@@ -13,9 +13,11 @@
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/machine_code.h"
 #include "jit/cpu/plan.h"
+#include "jit/cpu/sub_groups.h"
 #include "jit/library/names.h"
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/optimise.h"
+#include "jit/passes/space_queries.h"
 
 namespace cruller::jit {
 namespace {
@@ -27,7 +29,7 @@ constexpr std::string_view cpu_layers[] = {"cpu", "common"};
 bool is_native_to_cpu(std::string_view name) {
   constexpr std::string_view names[] = {"barrier", "__cruller_group_reduce", "__cruller_group_scan",
                                         "__cruller_image_class"};
-  return is_contained(names, name) || is_item_query(name);
+  return is_contained(names, name) || is_item_query(name) || is_space_query(name) || is_sub_group_primitive(name);
 }
 
 void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary) {
@@ -35,7 +37,10 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   module.setTargetTriple(machine.getTargetTriple().str());
   module.setDataLayout(machine.createDataLayout());
   for (KernelInfo& kernel : binary.kernels) {
-    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel, has_avx2(target)));
+    answer_space_queries(*module.getFunction(kernel.name));
+    Function& item = make_item_function(*module.getFunction(kernel.name), kernel, has_avx2(target));
+    prepare_sub_groups(item, kernel);
+    specialise_for_images(item);
   }
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;

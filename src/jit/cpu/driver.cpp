@@ -153,8 +153,10 @@ class DriverBuilder {
 
   void run_regions() {
     const unsigned spare = plan_.code[0].general.lanes - 1;
-    Value* pitch = builder_.CreateAnd(plus(value(Param::local_size), builder_.getInt32(spare)), ~spare);
     Value* rows = builder_.CreateMul(value(Param::local_size, 1), value(Param::local_size, 2));
+    Value* width = value(Param::local_size);
+    if (plan_.has_sub_groups) width = builder_.CreateMul(width, std::exchange(rows, builder_.getInt32(1)));
+    Value* pitch = builder_.CreateAnd(plus(width, builder_.getInt32(spare)), ~spare);
     value(Param::capacity) = builder_.CreateMul(pitch, rows);
 
     SmallVector<BasicBlock*> starts;
@@ -164,7 +166,7 @@ class DriverBuilder {
     for (const auto& [region, code, start] : zip(plan_.regions.list, plan_.code, starts)) {
       builder_.SetInsertPoint(start);
       begin_state(region);
-      run_items(code, pitch);
+      run_items(code, width, pitch);
       end_state(region);
       auto target = [&](unsigned number) { return number == 0 ? done : starts[number]; };
       if (region.successors.size() <= 1) {
@@ -202,7 +204,7 @@ class DriverBuilder {
   }
 
   /// One loop serves y and z, since most groups are flat and small.
-  void run_items(const RegionCode& code, Value* pitch) {
+  void run_items(const RegionCode& code, Value* width, Value* pitch) {
     Value* zero = builder_.getInt32(0);
     Value* one = builder_.getInt32(1);
     Value* row = variable(zero->getType());
@@ -213,7 +215,7 @@ class DriverBuilder {
       Value* z = value(Param::local_id, 2) = builder_.CreateLoad(builder_.getInt32Ty(), plane);
       value(Param::global_id, 1) = plus(group_origin_[1], y);
       value(Param::global_id, 2) = plus(group_origin_[2], z);
-      run_row(code, group_origin_[0], zero, value(Param::local_size), first_index);
+      run_row(code, group_origin_[0], zero, width, first_index);
       Value* wraps = builder_.CreateICmpEQ(plus(y, one), value(Param::local_size, 1));
       builder_.CreateStore(builder_.CreateSelect(wraps, zero, plus(y, one)), row);
       builder_.CreateStore(plus(z, builder_.CreateZExt(wraps, z->getType())), plane);

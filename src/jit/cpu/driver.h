@@ -27,6 +27,7 @@ struct KernelPlan {
   Regions regions;
   std::vector<RegionCode> code;  ///< For each region.
   bool ignores_groups = false;
+  bool has_sub_groups = false;  ///< Then a group is one row, as sub_groups.h says.
 };
 
 /// Builds the kernel's cpu::Entry: the loops over a span, with the plan's functions inlined, which consumes them.

@@ -6,6 +6,7 @@
 #include "jit/cpu/costs.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/machine_code.h"
+#include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/cpu/vectorise/vectorise.h"
@@ -38,7 +39,7 @@ bool depends_on_groups(Function& item, const KernelInfo& kernel) {
       if (!param(item, which, d)->use_empty()) return true;
     }
   }
-  return synchronises(item) || kernel.local_memory_size != 0 ||
+  return synchronises(item) || uses_sub_groups(item) || kernel.local_memory_size != 0 ||
          any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
 }
 
@@ -50,6 +51,7 @@ class Planner {
   KernelPlan plan(Function& item) {
     plan_.ignores_groups = code_.ignores_groups = !depends_on_groups(item, kernel_);
     has_barriers_ = synchronises(item);
+    plan_.has_sub_groups = uses_sub_groups(item);
     SmallVector<std::pair<Function*, ImageClass>> special;
     for (const auto& [images, suffix] : special_classes) {
       if (Function* copy = item.getParent()->getFunction(kernel_.name + suffix)) special.emplace_back(copy, images);
@@ -71,8 +73,9 @@ class Planner {
       if (special.empty() && options_.optimise)
         code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
       Remarks unreported;
-      code.general =
-          packet(*region.function, {general_lanes, true, has_avx2(target_)}, options_.optimise ? unreported : remarks_);
+      code.general = packet(*region.function,
+                            {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, has_avx2(target_)},
+                            options_.optimise ? unreported : remarks_);
     }
     for (const auto& [function, images] : special) {
       if (!vectorises || !obstacle_to_vectorising(*function).empty()) {
@@ -92,7 +95,10 @@ class Planner {
 
  private:
   bool should_vectorise(Function& item) {
-    const std::string obstacle = options_.vectorise ? obstacle_to_vectorising(item) : "-cruller-scalar asks for that";
+    const std::string obstacle =
+        options_.vectorise || plan_.has_sub_groups ? obstacle_to_vectorising(item) : "-cruller-scalar asks for that";
+    if (!obstacle.empty() && plan_.has_sub_groups)
+      throw cruller::Error("the kernel ", kernel_.name, " cannot have sub-groups, since ", obstacle);
     if (!obstacle.empty())
       report_.log += concat("note: the kernel ", kernel_.name, " runs one work-item at a time, since ", obstacle, "\n");
     return obstacle.empty();
@@ -118,8 +124,9 @@ class Planner {
   }
 
   PacketFunction fast(Function& region, ImageClass images) {
-    const unsigned lanes = options_.lanes ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
-                                          : choose_lanes(region, kernel_, plan_.ignores_groups, has_avx2(target_));
+    const unsigned lanes = plan_.has_sub_groups ? kernel_.sub_group_size
+                           : options_.lanes     ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
+                                            : choose_lanes(region, kernel_, plan_.ignores_groups, has_avx2(target_));
     remarks_[concat("region that runs ", lanes, " work-items in step")]++;
     PacketFunction result = packet(region, {lanes, false, has_avx2(target_)}, remarks_);
     result.images = images;
@@ -129,6 +136,7 @@ class Planner {
   PacketFunction packet(Function& region, const PacketOptions& options, Remarks& remarks) {
     kernel_.simd_width = std::max(kernel_.simd_width, options.lanes);
     spread_ids(region, options.lanes);
+    place_sub_group(region);
     share_scratch_among(region, options.lanes);
     if (const unsigned assumed = options.may_be_partial ? 0 : assume_interior(region, options.lanes)) {
       remarks["check, clamp or division that is made once for all lanes"] += assumed;

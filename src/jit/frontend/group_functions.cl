@@ -1,15 +1,15 @@
 // Declarations that Clang's table of built-in functions lacks. One declaration of a name hides all that the table
 // has of it, so each name here comes with every overload.
 #define __CRULLER_GROUP __attribute__((overloadable, convergent))
+#define __CRULLER_SCANS(prefix, T, op)              \
+  T __CRULLER_GROUP prefix##reduce##op(T);          \
+  T __CRULLER_GROUP prefix##scan_inclusive##op(T);  \
+  T __CRULLER_GROUP prefix##scan_exclusive##op(T);
 
 // The table has these for OpenCL C 2.0 and later. Programs for Beignet used them with no -cl-std.
 #if __OPENCL_C_VERSION__ < 200
-#define __CRULLER_SCANS(T, op)                       \
-  T __CRULLER_GROUP work_group_reduce_##op(T);         \
-  T __CRULLER_GROUP work_group_scan_inclusive_##op(T); \
-  T __CRULLER_GROUP work_group_scan_exclusive_##op(T);
-#define __CRULLER_COLLECTIVES(T)                                      \
-  __CRULLER_SCANS(T, add) __CRULLER_SCANS(T, min) __CRULLER_SCANS(T, max) \
+#define __CRULLER_COLLECTIVES(T)                                        \
+  __CRULLER_SCANS(work_group_, T, _add) __CRULLER_SCANS(work_group_, T, _min) __CRULLER_SCANS(work_group_, T, _max) \
   T __CRULLER_GROUP work_group_broadcast(T, size_t);                    \
   T __CRULLER_GROUP work_group_broadcast(T, size_t, size_t);            \
   T __CRULLER_GROUP work_group_broadcast(T, size_t, size_t, size_t);

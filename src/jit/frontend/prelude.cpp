@@ -11,6 +11,7 @@
 
 EMBED_TEXT(cruller_base_header, CLANG_BASE_HEADER);
 EMBED_TEXT(cruller_group_functions, GROUP_FUNCTIONS_HEADER);
+EMBED_TEXT(cruller_intel_functions, INTEL_FUNCTIONS_HEADER);
 
 namespace cruller::jit {
 namespace {
@@ -46,8 +47,8 @@ std::string define_present(const Target& target) {
 }
 
 /// Their hundreds of declarations take longer to parse than a small kernel does.
-bool may_call_group_functions(const wire::Request& request) {
-  constexpr auto signs = std::to_array<std::string_view>({"work_group_", "sub_group", "include", "##", {"\0", 1}});
+bool may_call(std::string_view part_of_name, const wire::Request& request) {
+  const auto signs = std::to_array<std::string_view>({part_of_name, "include", "##", {"\0", 1}});
   return std::ranges::any_of(signs, [&](std::string_view sign) {
     return request.source.find(sign) != std::string::npos || request.options.find(sign) != std::string::npos;
   });
@@ -56,9 +57,11 @@ bool may_call_group_functions(const wire::Request& request) {
 }  // namespace
 
 std::string make_prelude(const wire::Request& request, const Target& target) {
-  return concat("#pragma clang system_header\n", define_present(target), cruller_base_header,
-                undefine_missing(cruller_base_header, target),
-                may_call_group_functions(request) ? cruller_group_functions : "");
+  return concat(
+      "#pragma clang system_header\n", define_present(target), cruller_base_header,
+      undefine_missing(cruller_base_header, target),
+      may_call("work_group_", request) || may_call("intel_sub_group_", request) ? cruller_group_functions : "",
+      may_call("intel_sub_group_", request) ? cruller_intel_functions : "");
 }
 
 }  // namespace cruller::jit

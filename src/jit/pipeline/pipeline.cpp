@@ -8,6 +8,8 @@
 #include "jit/library/link.h"
 #include "jit/passes/describe_kernels.h"
 #include "jit/passes/inline_all.h"
+#include "jit/passes/lower_half.h"
+#include "jit/passes/lower_printf.h"
 #include "jit/passes/opaque_types.h"
 #include "jit/passes/optimise.h"
 #include "jit/passes/safe_division.h"
@@ -34,10 +36,15 @@ ProgramBinary build_executable(llvm::Module& module, const Target& target, const
   binary.kernels = describe_kernels(module);
 
   drop_unreachable_functions(module);
+  lower_printf(module, binary);
   make_division_safe(module);
   link_built_ins(module, backend.layers, backend.is_native);
   lower_opaque_types(module);
   inline_all(module);
+  if (lower_half(module)) {
+    link_built_ins(module, backend.layers, backend.is_native);
+    inline_all(module);
+  }
   if (backend.prepare) backend.prepare(module, target, binary);
   show_stage("linked", module, options, report);
   optimise(module, options.optimise ? Effort::full : Effort::least);

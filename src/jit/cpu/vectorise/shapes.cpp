@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "jit/cpu/collectives.h"
 #include "jit/cpu/item_function.h"
+#include "jit/cpu/sub_groups.h"
 
 namespace cruller::jit {
 namespace {
@@ -90,7 +91,7 @@ Shape Shapes::infer(Instruction& instruction) const {
   }
   // Each work-item must make these for itself, even with the same operands.
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, accumulate_name) ||
-      is_call_to(instruction, scan_name)) {
+      is_call_to(instruction, scan_name) || is_call_to(instruction, shuffle_name)) {
     return {Shape::varying};
   }
   if (all_of(instruction.operands(), [&](Value* operand) { return is_uniform(operand); })) return {Shape::uniform};

@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "jit/cpu/collectives.h"
 #include "jit/cpu/item_function.h"
+#include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vectorise/packet.h"
 
 namespace cruller::jit {
@@ -176,7 +177,9 @@ class Lineariser {
     if (auto* hint = dyn_cast<IntrinsicInst>(&instruction);
         hint && hint->getType()->isVoidTy() && hint->isAssumeLikeIntrinsic())
       return;
-    if (packet_.shapes.is_uniform(&instruction)) {
+    if (is_call_to(instruction, shuffle_name)) {
+      widen_shuffle(packet_, cast<CallInst>(instruction));
+    } else if (packet_.shapes.is_uniform(&instruction)) {
       Instruction* copy = instruction.clone();
       copy->setAAMetadata(AAMDNodes());
       for (Use& operand : copy->operands()) operand.set(packet_.first(operand));
