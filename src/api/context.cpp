@@ -40,16 +40,17 @@ Answer Context::query(cl_context_info name) const {
   }
 }
 
-HostMemory Context::allocate(size_t size) const {
+Placement Context::placement() const {
   const bool gpu = any_device([](const ClDevice& device) { return device.limits().type != CL_DEVICE_TYPE_CPU; });
-  return allocate_host_memory(size, gpu ? Placement::own_pages : Placement::anywhere);
+  return gpu ? Placement::own_pages : Placement::anywhere;
 }
 
 void* Context::allocate_shared(size_t size, size_t alignment) {
   const Placement placement = most(&DeviceLimits::low_addresses) ? Placement::low_pages
                               : alignment > host_alignment       ? Placement::own_pages
                                                                  : Placement::anywhere;
-  const auto memory = make_ref<Memory>(allocate_host_memory(size, placement), size, Storage::Traits{.shared = true});
+  const auto memory = make_ref<Memory>(allocate_host_memory(size, placement), size,
+                                       Storage::Traits{.padded = placement != Placement::anywhere, .shared = true});
   const std::lock_guard lock(shared_mutex_);
   shared_.emplace(reinterpret_cast<uintptr_t>(memory->host_address()), memory);
   return memory->host_address();

@@ -35,8 +35,8 @@ class Context : public Counted, public _cl_context {
   void report(const std::string& reason) const;
   Answer query(cl_context_info name) const;
 
-  /// The host's side of a new memory object, placed where all the devices can reach it.
-  HostMemory allocate(size_t size) const;
+  /// Where the host's side of a memory object must lie for all the devices to reach it.
+  Placement placement() const;
 
   void* allocate_shared(size_t size, size_t alignment);
   void free_shared(void* address);

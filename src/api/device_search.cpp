@@ -1,19 +1,65 @@
 #include "api/device_search.h"
 
+#include "api/answer.h"
 #include "common/settings.h"
 #include "cpu/cpu_device.h"
+#include "drm/gen_device.h"
 
 namespace cruller::api {
+namespace {
+
+constexpr int first_render_node = 128;
+constexpr int render_node_count = 8;
+
+/// Runs `open`, and keeps its device or why it has none.
+template <class Open>
+void try_device(DeviceSearch& search, std::string_view name, const Open& open) {
+  try {
+    if (std::unique_ptr<Device> device = open()) search.devices.push_back(std::move(device));
+  } catch (const Error& error) {
+    search.notes.push_back(concat(name, ": ", error.what()));
+    log_line("api", search.notes.back());
+  }
+}
+
+}  // namespace
+
+DeviceSearch search_gpus(const std::function<void(Device&)>& admit) {
+  DeviceSearch search;
+  for (int i = 0; i < render_node_count; ++i) {
+    const std::string path = concat("/dev/dri/renderD", first_render_node + i);
+    try_device(search, path, [&]() -> std::unique_ptr<Device> {
+      auto node = drm::open_render_node(path);
+      if (!node) return nullptr;
+      auto device = drm::make_device(std::move(node));
+      admit(*device);
+      return device;
+    });
+  }
+  if (search.devices.empty() && search.notes.empty())
+    search.notes.emplace_back("gen: there is no render node in /dev/dri");
+  return search;
+}
 
 DeviceSearch search_devices() {
   DeviceSearch search;
-  const std::string wanted = setting(Setting::device);
-  try {
-    if (!wanted.empty() && wanted != "cpu") throw Error("CRULLER_DEVICE is '", wanted, "'; the choices are cpu");
-    search.devices.push_back(cpu::make_device());
-  } catch (const Error& error) {
-    search.notes.emplace_back(error.what());
+  std::vector<std::string> names = split_names(setting(Setting::device), ',');
+  bool wants_cpu = names.empty();
+  for (const std::string& name : names) {
+    if (name == "gen") {
+      DeviceSearch gpus = search_gpus([](Device&) {});
+      wants_cpu |= gpus.devices.empty() && std::ranges::count(names, "cpu") == 0;
+      std::ranges::move(gpus.devices, std::back_inserter(search.devices));
+      std::ranges::move(gpus.notes, std::back_inserter(search.notes));
+      continue;
+    }
+    try_device(search, name, [&] {
+      if (name == "cpu") return cpu::make_device();
+      if (name.starts_with("sim:")) return drm::make_device(drm::open_simulated_node(name.substr(4)));
+      throw Error("CRULLER_DEVICE takes cpu, gen and sim:CHIP, or a list of them with commas");
+    });
   }
+  if (wants_cpu) try_device(search, "cpu", cpu::make_device);
   return search;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,7 +14,10 @@ struct DeviceSearch {
   std::vector<std::string> notes;                ///< Why each device that was asked for is missing.
 };
 
-/// Opens the devices that CRULLER_DEVICE names.
+/// Opens the GPUs of this machine that Cruller drives, and keeps those for which `admit` throws no Error.
+DeviceSearch search_gpus(const std::function<void(Device&)>& admit);
+
+/// Opens the devices that CRULLER_DEVICE names. If that is `gen` and no GPU will do, the CPU stands in.
 DeviceSearch search_devices();
 
 }  // namespace cruller::api

@@ -39,7 +39,7 @@ Ref<MemObject> import_mem_object(Context& context, MemObject::Origin origin, int
   HostMemory host = map_host_memory(descriptor, end);
   const int own = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   if (own < 0) fail(CL_OUT_OF_RESOURCES, "cannot keep file descriptor ", descriptor, ": ", std::strerror(errno));
-  const auto whole = make_ref<Memory>(std::move(host), end, Storage::Traits{.descriptor = own});
+  const auto whole = make_ref<Memory>(std::move(host), end, Storage::Traits{.padded = true, .descriptor = own});
   return make_ref<MemObject>(context, std::move(origin), *whole, offset, size, image);
 }
 

@@ -108,9 +108,7 @@ Ref<MemObject> make_image(Context& context, const cl_mem_properties* list, cl_me
   const size_t row = layout.size[0] * layout.pixel_size;
   if (!origin.host_pointer && !properties.descriptor) {
     layout.row_pitch = round_up(row, context.most(&DeviceLimits::own_image_pitch_alignment));
-    layout.slice_pitch =
-        layout.row_pitch *
-        round_up(layout.size[1], layout.size[2] > 1 ? context.most(&DeviceLimits::own_image_row_alignment) : 1);
+    layout.slice_pitch = layout.row_pitch * layout.size[1];
   }
   origin.chroma_offset = layout.slice_pitch;
   const size_t size = stored_size(layout);

@@ -158,8 +158,11 @@ Binding Kernel::bind(uint32_t index, const ClDevice& device) const {
   auto& object = static_cast<MemObject&>(*argument.object);
   if (arg.kind == ArgKind::image) {
     check_memory_argument(arg, object);  // Another object may have taken a released one's address.
-    require(supports_format(device.device(), object.image()->format), CL_IMAGE_FORMAT_NOT_SUPPORTED,
-            "the device lacks the image format of argument '", arg.name, "'");
+    const cl_image_format& format = object.image()->format;
+    require(supports_format(device.device(), format) &&
+                (arg.access == Access::read_only ||
+                 device.device().writes_format(format, arg.access == Access::read_write)),
+            CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks the image format of argument '", arg.name, "'");
   }
   return {index, use_by(arg), &object};
 }

@@ -111,8 +111,12 @@ MemObject::Origin checked_view_origin(cl_mem_object_type type, cl_mem_flags flag
 Ref<MemObject> make_mem_object(Context& context, MemObject::Origin origin, size_t size,
                                const std::optional<ImageLayout>& image, bool blank) {
   void* const pointer = origin.host_pointer;
-  if (!pointer)
-    return make_ref<MemObject>(context, std::move(origin), context.allocate(size), size, Storage::Traits{image, blank});
+  if (!pointer) {
+    const Placement placement = context.placement();
+    const Storage::Traits traits{image, blank, placement != Placement::anywhere,
+                                 (origin.flags & CL_MEM_HOST_NO_ACCESS) != 0};
+    return make_ref<MemObject>(context, std::move(origin), allocate_host_memory(size, placement), size, traits);
+  }
   if (const Place shared = context.find_shared(pointer); shared.memory && shared.offset < shared.memory->size()) {
     require(size <= shared.memory->size() - shared.offset, CL_INVALID_BUFFER_SIZE,
             "it runs past the shared allocation");

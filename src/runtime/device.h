@@ -26,7 +26,6 @@ struct DeviceLimits {
   cl_uint image_pitch_alignment = 1;  ///< In pixels, for an image made from a buffer.
   cl_uint image_base_alignment = 1;
   size_t own_image_pitch_alignment = 1;  ///< In bytes, for an image whose memory the runtime allocates.
-  size_t own_image_row_alignment = 1;    ///< Of the rows in each slice of such an image.
   bool unified_memory = true;
   bool shared_virtual_memory = false;  ///< Coarse-grained.
   bool low_addresses = false;          ///< Shared virtual memory must lie below 2 GiB.
@@ -45,6 +44,7 @@ struct DeviceDescription {
   cl_device_fp_config single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   std::vector<size_t> sub_group_sizes;
   cl_uint pci_device_id = 0;
+  cl_uint gen_version = 0;  ///< Ten times the generation of an Intel GPU.
 };
 
 using Counters = cruller_counters;
@@ -66,6 +66,8 @@ class Stream {
 
   /// Waits for all that was started. Even when it throws, the device no longer uses any command's memory.
   virtual void finish() {}
+  /// Makes `finish` fail rather than wait longer, on a device that can abandon its work.
+  virtual void set_time_limit(int64_t /*nanoseconds*/) {}
 };
 
 /// A device lives as long as the process, and any thread may call it.

@@ -32,6 +32,8 @@ class Storage {
     /// The image that the bytes were made for, if any.
     std::optional<ImageLayout> image{};
     bool blank = false;   ///< Nothing has been written, so there is nothing to upload.
+    bool padded = false;  ///< The host's memory is whole pages, with one more on each side that holds nothing.
+    bool hidden = false;  ///< The host has said that it will not touch the bytes.
     bool shared = false;  ///< Shared virtual memory: a device must see it at the host's address.
     int descriptor = -1;  ///< The dma-buf that the host's memory maps. Storage closes it.
   };

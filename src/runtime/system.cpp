@@ -1,11 +1,14 @@
 #include "runtime/system.h"
 
 #include <fcntl.h>
+#include <linux/dma-buf.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -51,6 +54,12 @@ bool start_thread(const char* name, void* (*body)(void*), void* argument) {
     pthread_detach(thread);
   }
   return started;
+}
+
+void sync_dma_buf(int descriptor, uint64_t edge) {
+  dma_buf_sync request{edge | DMA_BUF_SYNC_RW};
+  while (ioctl(descriptor, DMA_BUF_IOCTL_SYNC, &request) != 0 && (errno == EINTR || errno == EAGAIN)) {
+  }
 }
 
 std::string read_system_file(const std::string& path) {

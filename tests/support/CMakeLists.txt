@@ -10,4 +10,4 @@ set_source_files_properties(folders.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(cruller_test_opencl STATIC opencl.cpp)
 cruller_defaults(cruller_test_opencl)
 target_include_directories(cruller_test_opencl PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(cruller_test_opencl PUBLIC Cruller::cruller cruller_test_main)
+target_link_libraries(cruller_test_opencl PUBLIC Cruller::cruller Cruller::simulator cruller_test_main)

@@ -1,0 +1,83 @@
+#include "drm/payload.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cruller::drm {
+
+Inputs::Inputs(const Launch& launch) : dwords_(divide_up(sizeof(gen::Launch) + launch.args.size(), 4)) {
+  std::ranges::copy(launch.args, reinterpret_cast<char*>(dwords_.data()) + sizeof(gen::Launch));
+}
+
+void Inputs::set_shape(const gen::Launch& shape) { std::memcpy(dwords_.data(), &shape, sizeof shape); }
+
+void Inputs::add_image(const ImageLayout& image) {
+  const auto narrow = [](size_t value) { return static_cast<int32_t>(value); };
+  const gen::ImageInfo info{narrow(image.size[0]), narrow(image.size[1]), narrow(image.size[2]),
+                            narrow(image.format.image_channel_order), narrow(image.format.image_channel_data_type)};
+  dwords_.resize(dwords_.size() + sizeof info / 4);
+  std::memcpy(&dwords_[dwords_.size() - sizeof info / 4], &info, sizeof info);
+}
+
+void Inputs::write_constants(Heap& heap, uint32_t offset, const gen::KernelCode& code) const {
+  for (const uint32_t index : code.constants) {
+    heap.word(offset) = dwords_[index];
+    const auto address = std::ranges::find(addresses_, index, &std::pair<uint32_t, Address>::first);
+    if (address != addresses_.end()) heap.point(offset, address->second);
+    offset += 4;
+  }
+}
+
+void Inputs::add_payload(Batch& batch, const gen::KernelCode& code, const std::array<uint32_t, 3>& local_size,
+                         Walker& walker) const {
+  const uint32_t id_size = round_up(walker.simd_width * sizeof(uint16_t), gen::register_size);
+  const uint32_t ids_size = code.local_id_count * id_size;
+  const uint32_t constants_size = round_up(4 * code.constants.size(), gen::register_size);
+  const bool shares_constants = batch.design().version >= 80;
+  const uint32_t shared_size = shares_constants ? constants_size : 0;
+  const uint32_t thread_size = ids_size + constants_size - shared_size;
+  walker.cross_thread_registers = shared_size / gen::register_size;
+  walker.per_thread_registers = thread_size / gen::register_size;
+  walker.payload_size = round_up(shared_size + walker.threads() * thread_size, 64);
+
+  Heap& heap = batch.dynamic;
+  walker.payload = heap.add(walker.payload_size, 64);
+  if (shares_constants) write_constants(heap, walker.payload, code);
+  std::array<uint32_t, 3> id{};
+  for (uint32_t thread = 0; thread < walker.threads(); ++thread) {
+    const uint32_t start = walker.payload + shared_size + thread * thread_size;
+    for (uint32_t lane = 0; lane < walker.simd_width; ++lane) {
+      for (uint32_t axis = 0; axis < code.local_id_count; ++axis) {
+        heap.word(start + axis * id_size + 2 * lane) |= id[axis] << lane % 2 * 16;
+      }
+      for (int axis = 0; axis < 3 && ++id[axis] == local_size[axis]; ++axis) id[axis] = 0;
+    }
+    if (!shares_constants) write_constants(heap, start + ids_size, code);
+  }
+}
+
+std::vector<std::pair<gen::Launch, std::array<uint32_t, 3>>> split_range(const Range& range) {
+  std::vector<std::pair<gen::Launch, std::array<uint32_t, 3>>> walkers;
+  for (unsigned edges = 0; edges < 8; ++edges) {
+    gen::Launch shape{};
+    std::array<uint32_t, 3> groups{};
+    shape.work_dim = range.dimensions;
+    for (int axis = 0; axis < 3; ++axis) {
+      const uint32_t whole = range.global[axis] / range.group[axis];
+      const uint32_t rest = range.global[axis] % range.group[axis];
+      const bool edge = edges >> axis & 1;
+      shape.global_offset[axis] = range.offset[axis];
+      shape.global_size[axis] = range.global[axis];
+      shape.group_size[axis] = range.group[axis];
+      shape.group_count[axis] = whole + (rest > 0);
+      shape.local_size[axis] = edge ? rest : range.group[axis];
+      shape.first_group[axis] = edge ? whole : 0;
+      shape.first_id[axis] = range.offset[axis] + shape.first_group[axis] * range.group[axis];
+      groups[axis] = edge ? rest > 0 : whole;
+    }
+    if (std::ranges::count(groups, 0) == 0) walkers.emplace_back(shape, groups);
+  }
+  return walkers;
+}
+
+}  // namespace cruller::drm
