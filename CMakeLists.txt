@@ -40,5 +40,6 @@ endif()
 
 if(CRULLER_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,25 @@
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+
+add_library(example_common STATIC common/opencl.cpp common/picture.cpp common/progress.cpp common/video.cpp
+                                  common/y4m.cpp)
+cruller_defaults(example_common)
+target_include_directories(example_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(example_common SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(example_common PUBLIC Cruller::cruller)
+
+# example(NAME): build/examples/NAME, of NAME/main.cpp. It carries NAME/NAME.cl as text, and builds it when it runs.
+function(example name)
+  file(READ common/colour.cl shared)
+  file(READ ${name}/${name}.cl text)
+  file(GENERATE OUTPUT ${name}_source.h CONTENT "inline constexpr char kernel_source[] = R\"cl(${shared}\n${text})cl\";\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS common/colour.cl ${name}/${name}.cl)
+
+  add_executable(example_${name} ${name}/main.cpp)
+  cruller_defaults(example_${name})
+  target_include_directories(example_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(example_${name} PRIVATE example_common)
+  target_link_options(example_${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+endfunction()
+
+example(filter)
