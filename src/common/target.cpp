@@ -59,10 +59,10 @@ std::span<const Target> all_targets() {
     const auto gen = language_with({});
     return new std::vector<Target>{
         {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},
-        {"gen7", Family::gen, gen},    // Ivy Bridge and Bay Trail.
-        {"gen7.5", Family::gen, gen},  // Haswell.
-        {"gen8", Family::gen, gen},    // Broadwell and Braswell.
-        {"gen9", Family::gen, gen},    // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
+        {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen},  // Ivy Bridge and Bay Trail.
+        {"gen7.5", Family::gen, gen},                                 // Haswell.
+        {"gen8", Family::gen, gen},                                   // Broadwell and Braswell.
+        {"gen9", Family::gen, gen},  // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
     };
   }();
   return targets;

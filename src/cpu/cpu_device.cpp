@@ -22,7 +22,8 @@ struct CpuTarget {
 };
 
 /// The best comes first.
-constexpr CpuTarget cpu_targets[] = {{"x86-64-v3", 3, 32, CL_FP_FMA}, {"x86-64-v2", 2, 16, 0}};
+constexpr CpuTarget cpu_targets[] = {
+    {"x86-64-v4", 4, 64, CL_FP_FMA}, {"x86-64-v3", 3, 32, CL_FP_FMA}, {"x86-64-v2", 2, 16, 0}};
 
 cl_uint clock_mhz() {
   const std::string khz = read_system_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
@@ -92,7 +93,9 @@ std::unique_ptr<Device> make_device() {
   }
   if (level < 2) throw Error("this processor lacks SSE4.2, which the CPU device needs");
   throw Error("CRULLER_CPU_TARGET is '", wanted, "', but this processor runs only x86-64-v2",
-              level > 2 ? " and x86-64-v3" : "");
+              level > 3   ? ", x86-64-v3 and x86-64-v4"
+              : level > 2 ? " and x86-64-v3"
+                          : "");
 }
 
 }  // namespace cruller::cpu

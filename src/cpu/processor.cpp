@@ -17,11 +17,14 @@ struct CpuidLeaf {
 
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
-bool system_saves_ymm() {
+constexpr unsigned ymm_state = 0b110;
+constexpr unsigned zmm_state = 0b1110'0000;
+
+bool system_saves(unsigned state) {
   unsigned low = 0;
   unsigned high = 0;
   asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-  return has_all(low, 0b110);
+  return has_all(low, state);
 }
 
 }  // namespace
@@ -29,11 +32,12 @@ bool system_saves_ymm() {
 int processor_level() {
   const unsigned basic = CpuidLeaf(1).ecx;
   if (!has_all(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B)) return 1;
+  if (!has_all(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE | bit_OSXSAVE) || !system_saves(ymm_state)) return 2;
   // XSAVE's own leaf is 13, so a processor that has it has leaf 7.
-  const bool third = has_all(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE | bit_OSXSAVE) && system_saves_ymm() &&
-                     has_all(CpuidLeaf(7).ebx, bit_AVX2 | bit_BMI | bit_BMI2) &&
-                     has_all(CpuidLeaf(0x80000001).ecx, bit_LZCNT);
-  return third ? 3 : 2;
+  const unsigned extended = CpuidLeaf(7).ebx;
+  if (!has_all(extended, bit_AVX2 | bit_BMI | bit_BMI2) || !has_all(CpuidLeaf(0x80000001).ecx, bit_LZCNT)) return 2;
+  const unsigned avx512 = bit_AVX512F | bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL;
+  return has_all(extended, avx512) && system_saves(zmm_state) ? 4 : 3;
 }
 
 std::string processor_name() {

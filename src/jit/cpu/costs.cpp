@@ -19,10 +19,10 @@ uint32_t estimate_cost(Function& item) {
   return std::min<uint64_t>(cost, UINT32_MAX);
 }
 
-unsigned choose_lanes(Function& region, const KernelInfo& kernel, bool ignores_groups, bool has_avx2) {
+unsigned choose_lanes(Function& region, const KernelInfo& kernel, bool ignores_groups, Isa isa) {
   const unsigned size = region.getInstructionCount();
   unsigned lanes = size < 60 ? 32 : size < 400 ? 16 : 8;
-  if (!has_avx2) lanes = std::max(lanes / 2, 8U);
+  lanes = std::clamp(lanes * isa.words() / 8, 8U, 32U);
   if (kernel.required_group_size[0] != 0 && !ignores_groups)
     return std::clamp(bit_floor(kernel.required_group_size[0]), 8U, lanes);
   const bool has_rows =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/program_binary.h"
+#include "jit/cpu/isa.h"
 
 namespace llvm {
 class Function;
@@ -12,6 +13,6 @@ namespace cruller::jit {
 uint32_t estimate_cost(llvm::Function& item);
 
 /// How many work-items a region's fast packet should run: 8, 16 or 32.
-unsigned choose_lanes(llvm::Function& region, const KernelInfo& kernel, bool ignores_groups, bool has_avx2);
+unsigned choose_lanes(llvm::Function& region, const KernelInfo& kernel, bool ignores_groups, Isa isa);
 
 }  // namespace cruller::jit

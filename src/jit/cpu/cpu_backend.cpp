@@ -10,6 +10,7 @@
 
 #include "common/serial.h"
 #include "jit/cpu/flat_link.h"
+#include "jit/cpu/isa.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/machine_code.h"
 #include "jit/cpu/plan.h"
@@ -38,7 +39,7 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   module.setDataLayout(machine.createDataLayout());
   for (KernelInfo& kernel : binary.kernels) {
     answer_space_queries(*module.getFunction(kernel.name));
-    Function& item = make_item_function(*module.getFunction(kernel.name), kernel, has_avx2(target));
+    Function& item = make_item_function(*module.getFunction(kernel.name), kernel, Isa(target).has_avx2());
     prepare_sub_groups(item, kernel);
     specialise_for_images(item);
   }
@@ -52,7 +53,7 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
       auto* call = cast<CallInst>(user);
       call->setCallingConv(CallingConv::C);
       if (!is_call_to(*call, "__cruller_has_fma")) continue;
-      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), has_avx2(target)));
+      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), Isa(target).has_avx2()));
       call->eraseFromParent();
     }
   }

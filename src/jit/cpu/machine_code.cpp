@@ -9,10 +9,9 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "common/error.h"
+#include "jit/cpu/isa.h"
 
 namespace cruller::jit {
-
-bool has_avx2(const Target& target) { return target.name == "x86-64-v3"; }
 
 llvm::TargetMachine& cpu_machine(const Target& target) {
   static llvm::StringMap<std::unique_ptr<llvm::TargetMachine>> machines;
@@ -27,9 +26,10 @@ llvm::TargetMachine& cpu_machine(const Target& target) {
   const llvm::Target* x86 = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!x86) throw Error("LLVM cannot generate code for x86-64: ", problem);
   // LLVM would split a gather into branches and scalar loads, and a wide load that may be unaligned into two.
-  const char* features = has_avx2(target)
-                             ? "+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle"
-                             : "-slow-unaligned-mem-16";
+  const char* features =
+      Isa(target).has_avx2()
+          ? "-prefer-256-bit,+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle"
+          : "-slow-unaligned-mem-16";
   machine.reset(x86->createTargetMachine(triple, target.name, features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small));
   return *machine;
 }

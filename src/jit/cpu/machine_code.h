@@ -11,7 +11,6 @@ class TargetMachine;
 
 namespace cruller::jit {
 
-bool has_avx2(const Target& target);
 llvm::TargetMachine& cpu_machine(const Target& target);
 
 enum class CodeForm { elf_object, assembly };

@@ -5,7 +5,6 @@
 #include "common/error.h"
 #include "jit/cpu/costs.h"
 #include "jit/cpu/item_function.h"
-#include "jit/cpu/machine_code.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
 #include "jit/cpu/vectorise/guards.h"
@@ -74,7 +73,7 @@ class Planner {
         code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
       Remarks unreported;
       code.general = packet(*region.function,
-                            {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, has_avx2(target_)},
+                            {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, Isa(target_)},
                             options_.optimise ? unreported : remarks_);
     }
     for (const auto& [function, images] : special) {
@@ -126,9 +125,9 @@ class Planner {
   PacketFunction fast(Function& region, ImageClass images) {
     const unsigned lanes = plan_.has_sub_groups ? kernel_.sub_group_size
                            : options_.lanes     ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
-                                            : choose_lanes(region, kernel_, plan_.ignores_groups, has_avx2(target_));
+                                            : choose_lanes(region, kernel_, plan_.ignores_groups, Isa(target_));
     remarks_[concat("region that runs ", lanes, " work-items in step")]++;
-    PacketFunction result = packet(region, {lanes, false, has_avx2(target_)}, remarks_);
+    PacketFunction result = packet(region, {lanes, false, Isa(target_)}, remarks_);
     result.images = images;
     return result;
   }

@@ -248,6 +248,7 @@ class RegionSplitter {
     ValueToValueMapTy map;
     for (Argument& argument : item_.args()) map[&argument] = region.function->getArg(argument.getArgNo());
     SmallVector<ReturnInst*> returns;
+    if (!start.isEntryBlock()) start.moveBefore(&item_.front());  // The copies keep their order.
     CloneAndPruneIntoFromInst(region.function, &item_, &start.front(), map, false, returns);
     return region;
   }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -223,6 +224,15 @@ bool owns_whole_span(Packet& packet, Value* pointer, const Pattern& pattern) {
   if (pointer->getType()->getPointerAddressSpace() == local_space) return pattern.span() <= local_memory_slack;
   // Every lane has its own place in scratch, whether or not it has a work-item.
   return getUnderlyingObject(pointer, 0) == param(packet.region, Param::scratch) && pattern.is_contiguous();
+}
+
+bool can_mask(Packet& packet, uint64_t size) {
+  return packet.options.isa.has_avx512() || (packet.options.isa.has_avx2() && size % 4 == 0);
+}
+
+Value* element_mask(Packet& packet, uint64_t size) {
+  return packet.active(
+      packet.builder.CreateShuffleVector(packet.mask, createReplicatedMask(size / MinAlign(size, 8), packet.lanes)));
 }
 
 void copy_active_lanes(Packet& packet, Value* to, const Offsets& to_offsets, Value* from, const Offsets& from_offsets,

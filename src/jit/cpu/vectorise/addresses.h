@@ -39,6 +39,11 @@ std::optional<Offsets> likely_offsets(Packet& packet, llvm::Value* pointer);
 /// Whether the packet may read, and write back, the pattern's bytes that belong to no active lane.
 bool owns_whole_span(Packet& packet, llvm::Value* pointer, const Pattern& pattern);
 
+/// Whether the processor has masked loads and stores for contiguous lanes of `size` bytes.
+bool can_mask(Packet& packet, uint64_t size);
+/// The mask for one: an i1 for each of the largest integers that those bytes divide into.
+llvm::Value* element_mask(Packet& packet, uint64_t size);
+
 /// Whether a load or store must be made for each lane, just as it stands.
 bool needs_own_access(Packet& packet, llvm::Instruction& access);
 

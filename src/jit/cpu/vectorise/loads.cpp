@@ -38,7 +38,8 @@ class LoadWidener {
     for (int64_t& step : steps) step /= static_cast<int64_t>(indexed->scale);
     Value* first = builder_.CreateExtractElement(indexed->indices, uint64_t{0});
     Value* expected = builder_.CreateAdd(packet_.broadcast(first), offsets_constant(first->getType(), steps));
-    Value* matches = builder_.CreateSExt(builder_.CreateICmpEQ(indexed->indices, expected), expected->getType());
+    Value* matches =
+        builder_.CreateSExt(builder_.CreateICmpEQ(indexed->indices, expected), packet_.full_mask()->getType());
     return packet_.choose(
         packet_.all(matches),
         [&] { return load_pattern(Pattern(packet_, indexed->address(builder_, first), *offsets, size_)); },
@@ -62,8 +63,10 @@ class LoadWidener {
 
   Value* load_pattern(const Pattern& pattern) {
     if (!packet_.mask || owns_whole_span(packet_, pointer_, pattern)) return read_span(pattern, pattern.base);
-    if (packet_.options.has_avx2 && pattern.is_contiguous() && size_ == element_size_ && size_ >= 4) {
-      return builder_.CreateMaskedLoad(type_, pattern.base, Align(1), packet_.active(packet_.mask));
+    if (pattern.is_contiguous() && can_mask(packet_, size_) && !type_->isPtrOrPtrVectorTy()) {
+      Value* mask = element_mask(packet_, size_);
+      Type* type = mask->getType()->getWithNewBitWidth(size_ * 8 * packet_.lanes / element_count(mask->getType()));
+      return builder_.CreateBitCast(builder_.CreateMaskedLoad(type, pattern.base, Align(1), mask), type_);
     }
     // An active lane's page is mapped, so only a span that reaches into another page may fault.
     Value* in_page =
@@ -84,7 +87,7 @@ class LoadWidener {
     if (pattern.is_contiguous()) return plain_load(type_, base);
     const uint64_t length = pattern.span() / element_size_;
     const uint64_t chunk =
-        std::min(bit_floor(length), (packet_.options.has_avx2 ? 32 : 16) / std::min<uint64_t>(element_size_, 16));
+        std::min(bit_floor(length), packet_.options.isa.register_bytes / std::min<uint64_t>(element_size_, 16));
     const uint64_t last = (length - 1) / chunk;
     SmallVector<Value*> chunks;
     for (uint64_t i = 0; i <= last; ++i) {
@@ -105,7 +108,7 @@ class LoadWidener {
     const bool is_word = size_ == 4 || size_ == 8;
     const bool is_in_word = size_ < 4 && load_.getAlign() >= size_ && size_ != 3;
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
-    if (!packet_.options.has_avx2 || has_known_places || (!is_word && !is_in_word)) return load_each();
+    if (!packet_.options.isa.has_avx2() || has_known_places || (!is_word && !is_in_word)) return load_each();
     std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
     if (is_word) {
       Type* type = load_.getType()->isVectorTy() ? packet_.widen(builder_.getIntNTy(size_ * 8)) : type_;

@@ -55,13 +55,19 @@ Value* widen_division(Packet& packet, BinaryOperator& division) {
 /// The instruction rounds to nearest as it converts.
 Value* round_to_int(Packet& packet, Value* floats) {
   IRBuilder<>& builder = packet.builder;
-  const unsigned width = packet.options.has_avx2 ? 8 : 4;
-  const Intrinsic::ID convert =
-      packet.options.has_avx2 ? Intrinsic::x86_avx_cvt_ps2dq_256 : Intrinsic::x86_sse2_cvtps2dq;
+  const unsigned width = std::min(packet.options.isa.words(), packet.lanes);
+  const Intrinsic::ID convert = width == 16  ? Intrinsic::x86_avx512_mask_cvtps2dq_512
+                                : width == 8 ? Intrinsic::x86_avx_cvt_ps2dq_256
+                                             : Intrinsic::x86_sse2_cvtps2dq;
   SmallVector<Value*> parts;
   for (unsigned i = 0; i < element_count(floats->getType()); i += width) {
-    parts.push_back(
-        builder.CreateIntrinsic(convert, {}, builder.CreateShuffleVector(floats, createSequentialMask(i, width, 0))));
+    SmallVector<Value*, 4> operands = {builder.CreateShuffleVector(floats, createSequentialMask(i, width, 0))};
+    if (width == 16) {
+      Value* current_rounding = builder.getInt32(4);
+      operands.append({Constant::getNullValue(FixedVectorType::get(builder.getInt32Ty(), width)),
+                       builder.getInt16(UINT16_MAX), current_rounding});
+    }
+    parts.push_back(builder.CreateIntrinsic(convert, {}, operands));
   }
   return parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts);
 }

@@ -69,20 +69,23 @@ Value* Packet::blend(Value* condition, Value* a, Value* b) {
   return builder.CreateSelect(condition, a, b);
 }
 
-Value* Packet::active(Value* of) { return builder.CreateIsNeg(of ? of : full_mask()); }
+Value* Packet::active(Value* of) {
+  if (!of) of = full_mask();
+  return of->getType()->isIntOrIntVectorTy(1) ? of : builder.CreateIsNeg(of);
+}
 
 Value* Packet::active_bits() {
   return builder.CreateZExt(builder.CreateBitCast(active(mask), builder.getIntNTy(lanes)), builder.getInt32Ty());
 }
 
 Value* Packet::any(Value* of) {
-  Value* folded = fold_to(builder, Combine::bit_or, of, options.has_avx2 ? 8 : 4);
+  Value* folded = fold_to(builder, Combine::bit_or, of, options.isa.has_avx512() ? lanes : options.isa.words());
   return builder.CreateIsNotNull(
       builder.CreateBitCast(active(folded), builder.getIntNTy(element_count(folded->getType()))));
 }
 
 Value* Packet::all(Value* of) {
-  Value* folded = fold_to(builder, Combine::bit_and, of, options.has_avx2 ? 8 : 4);
+  Value* folded = fold_to(builder, Combine::bit_and, of, options.isa.has_avx512() ? lanes : options.isa.words());
   Type* bits = builder.getIntNTy(element_count(folded->getType()));
   return builder.CreateICmpEQ(builder.CreateBitCast(active(folded), bits), Constant::getAllOnesValue(bits));
 }
@@ -91,7 +94,7 @@ BasicBlock* Packet::new_block() { return BasicBlock::Create(builder.getContext()
 
 AllocaInst* Packet::temporary(Type* type) {
   AllocaInst* variable = IRBuilder<>(&function.front(), function.front().begin()).CreateAlloca(type);
-  variable->setAlignment(std::min(variable->getAlign(), Align(32)));
+  variable->setAlignment(std::min(variable->getAlign(), Align(options.isa.register_bytes)));
   return variable;
 }
 

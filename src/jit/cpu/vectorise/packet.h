@@ -21,7 +21,7 @@ class Packet {
   const llvm::DataLayout& layout;
   llvm::IRBuilder<> builder;
   Remarks& remarks;
-  /// An i32 for each lane, all ones if it is active. Null if all are known to be.
+  /// A `mask_element` for each lane, all ones if it is active. Null if all are known to be.
   llvm::Value* mask = nullptr;
 
   /// A uniform value, or a linear one as the first lane has it.
@@ -35,7 +35,9 @@ class Packet {
   /// Takes `a` in the lanes where `condition`, an i1 for each, is true.
   llvm::Value* blend(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
 
-  llvm::Value* full_mask() { return llvm::Constant::getAllOnesValue(widen(builder.getInt32Ty())); }
+  /// Without mask registers, a vector of i1 would be packed and unpacked at each end of a block.
+  llvm::Type* mask_element() { return builder.getIntNTy(options.isa.has_avx512() ? 1 : 32); }
+  llvm::Value* full_mask() { return llvm::Constant::getAllOnesValue(widen(mask_element())); }
   llvm::Value* active(llvm::Value* of);  ///< A mask as an i1 for each lane.
   llvm::Value* active_bits();            ///< An i32 with a bit for each lane.
   llvm::Value* any(llvm::Value* of);

@@ -33,13 +33,10 @@ void store_each(Packet& packet, Value* vector, Value* pointer, uint64_t size) {
 
 void store_active(Packet& packet, Value* vector, const Pattern& pattern) {
   IRBuilder<>& builder = packet.builder;
-  if (packet.options.has_avx2 && pattern.is_contiguous() && pattern.size % 4 == 0) {
-    const unsigned words = pattern.size / 4;
-    if (vector->getType()->isPtrOrPtrVectorTy())
-      vector = builder.CreatePtrToInt(vector, packet.widen(builder.getInt64Ty()));
-    Value* mask = builder.CreateShuffleVector(packet.mask, createReplicatedMask(words, packet.lanes));
-    builder.CreateMaskedStore(builder.CreateBitCast(vector, mask->getType()), pattern.base, Align(1),
-                              packet.active(mask));
+  if (pattern.is_contiguous() && can_mask(packet, pattern.size) && !vector->getType()->isPtrOrPtrVectorTy()) {
+    Value* mask = element_mask(packet, pattern.size);
+    Type* type = mask->getType()->getWithNewBitWidth(pattern.size * 8 * packet.lanes / element_count(mask->getType()));
+    builder.CreateMaskedStore(builder.CreateBitCast(vector, type), pattern.base, Align(1), mask);
     return;
   }
   AllocaInst* copy = packet.temporary(vector->getType());
@@ -75,7 +72,7 @@ void widen_store(Packet& packet, StoreInst& store) {
   } else if (pattern->is_contiguous() && owns_whole_span(packet, pointer, *pattern)) {
     Value* old = builder.CreateAlignedLoad(vector->getType(), pattern->base, Align(1));
     builder.CreateAlignedStore(packet.blend(packet.active(packet.mask), vector, old), pattern->base, Align(1));
-  } else if (order) {
+  } else if (order && !(pattern->is_contiguous() && packet.options.isa.has_avx512())) {
     packet.choose(packet.all(packet.mask), store_all, store_some);
   } else {
     store_some();

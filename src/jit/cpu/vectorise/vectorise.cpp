@@ -27,7 +27,7 @@ class Lineariser {
     if (packet_.options.may_be_partial) {
       Value* left = packet_.broadcast(packet_.function.getArg(packet_.function.arg_size() - 1));
       Value* lane = offsets_constant(builder_.getInt32Ty(), Shape::strided(packet_.lanes, 1).offsets);
-      mask = builder_.CreateSExt(builder_.CreateICmpSLT(lane, left), left->getType());
+      mask = builder_.CreateSExt(builder_.CreateICmpSLT(lane, left), packet_.full_mask()->getType());
     }
     emit_with_loop(packet_.region.front(), mask);
     builder_.CreateRetVoid();
@@ -57,8 +57,7 @@ class Lineariser {
         const Shape& shape = packet_.shapes.of(&phi);
         PhiSlots& slots = phis_[&phi];
         if (shape.kind != Shape::varying) slots.first = packet_.temporary(phi.getType());
-        // Vectors of i1 would be packed and unpacked at each end of a block.
-        Type* element = phi.getType()->isIntegerTy(1) ? builder_.getInt32Ty() : phi.getType();
+        Type* element = phi.getType()->isIntegerTy(1) ? packet_.mask_element() : phi.getType();
         if (shape.kind != Shape::uniform) slots.vector = packet_.temporary(packet_.widen(element));
         for (AllocaInst* slot : {slots.first, slots.vector}) {
           if (slot) store(UndefValue::get(slot->getAllocatedType()), slot);

@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "jit/cpu/isa.h"
+
 namespace cruller::jit {
 
 /// How many times each thing was done, such as "contiguous load", for `--emit remarks`.
@@ -13,7 +15,7 @@ using Remarks = std::map<std::string, unsigned>;
 struct PacketOptions {
   unsigned lanes = 8;
   bool may_be_partial = false;  ///< It takes one more parameter, the number of work-items left.
-  bool has_avx2 = false;
+  Isa isa;
 };
 
 /// Why `vectorise` cannot take this region, or nothing if it can.
