@@ -60,14 +60,17 @@ struct KernelCode {
   uint32_t size = 0;
   uint32_t local_id_count = 1;  ///< 1 to 3: x, y, z.
   /// Which dwords of the launch's inputs the kernel wants; never empty. The inputs are, with no padding: a Launch, the
-  /// argument block rounded up to whole dwords, and an ImageInfo for each image argument. An image's place in the
-  /// argument block is not read.
+  /// argument block rounded up to whole dwords, an ImageInfo for each image argument, and `literals`. An image's place
+  /// in the argument block is not read.
   std::vector<uint32_t> constants;
-  uint32_t scratch_size = 0;  ///< Bytes for each thread, of spills and private memory; not rounded.
+  std::vector<uint32_t> literals;  ///< Numbers that the code wants in registers.
+  uint32_t scratch_size = 0;       ///< Bytes for each thread, of spills and private memory; not rounded.
   bool uses_barrier = false;
   bool uses_sampler = false;
 
-  void fields(auto& f) { f(entry, size, local_id_count, constants, scratch_size, uses_barrier, uses_sampler); }
+  void fields(auto& f) {
+    f(entry, size, local_id_count, constants, literals, scratch_size, uses_barrier, uses_sampler);
+  }
 };
 
 /// One walker, whose group ids start at 0. Unused dimensions have size 1 and offset 0, and every global id fits in 32

@@ -20,7 +20,8 @@ gen::KernelCode checked_kernel_code(const KernelInfo& kernel) {
   const size_t inputs = divide_up(sizeof(gen::Launch) + kernel.arg_block_size + images * sizeof(gen::ImageInfo), 4);
   const bool sound =
       (kernel.simd_width == 8 || kernel.simd_width == 16 || kernel.simd_width == 32) && code.entry % 64 == 0 &&
-      code.local_id_count <= 3 && !code.constants.empty() && std::ranges::max(code.constants) < inputs &&
+      code.local_id_count <= 3 && !code.constants.empty() &&
+      std::ranges::max(code.constants) < inputs + code.literals.size() &&
       std::ranges::all_of(
           kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::value || arg.offset % 4 == 0; });
   if (!sound) throw Error("the description of kernel ", kernel.name, " makes no sense");

@@ -21,7 +21,7 @@ void Inputs::add_image(const ImageLayout& image) {
 
 void Inputs::write_constants(Heap& heap, uint32_t offset, const gen::KernelCode& code) const {
   for (const uint32_t index : code.constants) {
-    heap.word(offset) = dwords_[index];
+    heap.word(offset) = index < dwords_.size() ? dwords_[index] : code.literals[index - dwords_.size()];
     const auto address = std::ranges::find(addresses_, index, &std::pair<uint32_t, Address>::first);
     if (address != addresses_.end()) heap.point(offset, address->second);
     offset += 4;

@@ -21,7 +21,7 @@ target_include_directories(cruller_llvm SYSTEM INTERFACE ${llvm_includes})
 target_link_libraries(cruller_llvm INTERFACE "$<LINK_GROUP:RESCAN,${clang_group},${llvm_group}>" z zstd)
 target_link_options(cruller_llvm INTERFACE -fuse-ld=lld -B${llvm_folder}/../bin -Wl,--gc-sections)
 
-cruller_library(jit USES cruller_common cruller_llvm cruller_built_ins)
+cruller_library(jit USES cruller_common cruller_gen cruller_llvm cruller_built_ins)
 set(base_header ${llvm_folder}/clang/19/include/opencl-c-base.h)
 set(group_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/group_functions.cl)
 set(intel_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/intel_functions.cl)

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/DominanceFrontier.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LazyValueInfo.h>
 #include <llvm/Analysis/MemoryDependenceAnalysis.h>
@@ -12,6 +13,7 @@
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/RegionInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -41,10 +43,12 @@
 #include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Scalar/Sink.h>
+#include <llvm/Transforms/Scalar/StructurizeCFG.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/UnifyLoopExits.h>
 
 #include <mutex>
 
@@ -77,6 +81,7 @@ struct StockAnalyses {
     add<AssumptionAnalysis, BasicAA, BlockFrequencyAnalysis, BranchProbabilityAnalysis, DominatorTreeAnalysis,
         LazyValueAnalysis, LoopAnalysis, MemoryDependenceAnalysis, MemorySSAAnalysis, OptimizationRemarkEmitterAnalysis,
         PassInstrumentationAnalysis, PostDominatorTreeAnalysis, ScalarEvolutionAnalysis, ScopedNoAliasAA>(functions);
+    add<DominanceFrontierAnalysis, RegionInfoAnalysis>(functions);
     add<PassInstrumentationAnalysis, ShouldRunExtraSimpleLoopUnswitch>(loops);
     add<PassInstrumentationAnalysis, ProfileSummaryAnalysis, GlobalsAA>(modules);
     // No type-based analysis: kernels written for GPUs read memory through pointers of other types.
@@ -137,6 +142,8 @@ void add_stock_pass(FunctionPassManager& manager, Stock pass) {
     case Stock::simplify_cfg: return manager.addPass(SimplifyCFGPass());
     case Stock::sink: return manager.addPass(SinkingPass());
     case Stock::sroa: return manager.addPass(SROAPass(SROAOptions::PreserveCFG));
+    case Stock::structurise: return manager.addPass(StructurizeCFGPass());
+    case Stock::unify_loop_exits: return manager.addPass(UnifyLoopExitsPass());
     case Stock::unswitch: return manager.addPass(createFunctionToLoopPassAdaptor(SimpleLoopUnswitchPass(), true));
   }
 }

@@ -32,6 +32,8 @@ enum class Stock {
   simplify_cfg,
   sink,
   sroa,
+  structurise,  ///< Needs `unify_loop_exits` first.
+  unify_loop_exits,
   unswitch,
 };
 

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "jit/cpu/cpu_backend.h"
+#include "jit/gen/gen_backend.h"
 #include "jit/library/link.h"
 #include "jit/passes/describe_kernels.h"
 #include "jit/passes/inline_all.h"
@@ -20,6 +21,7 @@ namespace {
 
 const Backend& backend_for(const Target& target) {
   if (target.family == Family::cpu) return cpu_backend;
+  if (target.family == Family::gen) return gen_backend;
   throw Error("this compiler has no back end for ", target.name);
 }
 

@@ -54,6 +54,7 @@ void check_destination(const Instruction& in) {
   if (to.type == Type::hf && in.execution_type == Type::f && in.opcode != Opcode::f32to16) return;
   const unsigned execution_size = std::max(size_of(in.execution_type), 2U);
   if (execution_size <= size) return;
+  if (execution_size == 2 && to.horizontal == 4) return;  // Intel's compiler writes any byte of a dword so.
   require(to.horizontal * size == execution_size, "a narrowing destination must have the execution type's stride");
   require(to.origin % execution_size <= (size <= 2 ? size : 0), "a narrowing destination is not aligned");
 }

@@ -1,0 +1,1 @@
+cruller_library(gen USES cruller_common cruller_llvm)

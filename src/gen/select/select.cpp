@@ -1,0 +1,245 @@
+// Blocks, phis, constants, and the instructions that only rearrange values.
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "common/error.h"
+#include "gen/select/selector.h"
+
+namespace cruller::gen {
+
+Selector::Selector(const llvm::Function& function, const Uniformity& uniformity, Program& program)
+    : layout_(function.getParent()->getDataLayout()), uniformity_(uniformity), builder_(program) {}
+
+void Selector::unsupported(const Value& value) {
+  std::string text;
+  llvm::raw_string_ostream(text) << value;
+  throw Error("Gen code cannot be made for `", llvm::StringRef(text).trim().str(), "`");
+}
+
+unsigned Selector::part_count(llvm::Type* type) {
+  if (type->isDoubleTy()) throw Error("it computes with doubles, which this device lacks");
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
+    return vector->getNumElements() * part_count(vector->getElementType());
+  if (type->isArrayTy()) return type->getArrayNumElements() * part_count(type->getArrayElementType());
+  if (type->isIntegerTy()) return (type->getIntegerBitWidth() + 31) / 32;
+  if (!type->isStructTy()) return !type->isVoidTy();
+  unsigned count = 0;
+  for (llvm::Type* member : type->subtypes()) count += part_count(member);
+  return count;
+}
+
+Operands Selector::parts(const Value* value) {
+  if (const auto* constant = llvm::dyn_cast<llvm::Constant>(value)) return constant_parts(*constant);
+  const auto found = values_.find(value);
+  if (found == values_.end()) unsupported(*value);
+  return found->second;
+}
+
+Operands Selector::constant_parts(const llvm::Constant& constant) {
+  const unsigned count = part_count(constant.getType());
+  if (constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant)) return Operands(count, immediate(0));
+  if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
+    return {immediate(number->getValue().bitcastToAPInt().getZExtValue())};
+  Operands result;
+  if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(&constant)) {
+    const llvm::APInt bits = number->getValue().sext(32 * count);
+    for (unsigned i = 0; i < count; ++i) result.push_back(immediate(bits.extractBitsAsZExtValue(32, 32 * i)));
+  } else if (const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(&constant);
+             cast && cast->getOpcode() == llvm::Instruction::IntToPtr) {
+    result = {integer(cast->getOperand(0), false)};
+  } else {
+    for (unsigned i = 0; constant.getAggregateElement(i); ++i)
+      llvm::append_range(result, constant_parts(*constant.getAggregateElement(i)));
+  }
+  if (result.size() != count) unsupported(constant);
+  return result;
+}
+
+const Operands& Selector::phi_registers(const llvm::PHINode& phi) {
+  Operands& registers = phi_registers_[&phi];
+  while (registers.size() < part_count(phi.getType())) {
+    registers.push_back(builder_.new_value(uniformity_.varies(&phi)));
+    builder_.program().registers.back().merged = true;
+  }
+  return registers;
+}
+
+void Selector::run(const std::vector<PlannedBlock>& plan) {
+  std::vector<Block>& blocks = builder_.program().blocks;
+  blocks.resize(plan.size() + 1);
+  const Operand r0 = builder_.given(Register::Origin::thread_header);
+  builder_.move_to(blocks.front().instructions);
+  if (builder_.generation().needs_local_memory_index) {
+    const Operand sr0_1{.file = File::architecture, .type = Type::uw, .offset = 4, .value = sr0};
+    builder_.write(Opcode::mov, sr0_1, r0.as(Type::uw).plus(2)).effect = Effect::writes;
+  }
+  for (uint32_t i = 0; i < plan.size(); ++i) {
+    builder_.move_to(blocks[i].instructions);
+    blocks[i].lanes_wait = plan[i].next_join.has_value();
+    select_block(plan[i], i);
+  }
+  builder_.move_to(blocks.back().instructions);
+  builder_.write(Opcode::end, {}, r0).effect = Effect::writes;
+}
+
+void Selector::select_block(const PlannedBlock& planned, uint32_t index) {
+  const bool has_goto = builder_.generation().has_goto;
+  Instruction flow{.lanes = static_cast<uint8_t>(builder_.lanes()),
+                   .effect = Effect::writes,
+                   .skip = planned.next_join.value_or(index)};
+  if (planned.joins) builder_.append(flow).opcode = has_goto ? Opcode::join : Opcode::endif;
+  block_ = planned.source;
+  if (block_) {
+    for (const llvm::Instruction& instruction :
+         llvm::make_range(block_->begin(), block_->getTerminator()->getIterator())) {
+      Operands result = select(instruction);
+      values_[&instruction] = std::move(result);
+    }
+  }
+  if (const auto& branch = planned.branch) {
+    flow.target = branch->target;
+    flow.opcode = !branch->by_lane          ? Opcode::jmpi
+                  : branch->target <= index ? Opcode::while_
+                  : has_goto                ? Opcode::goto_
+                                            : Opcode::if_;
+    flow.no_mask = !branch->by_lane;
+    if (!branch->by_lane) flow.lanes = 1;
+    if (branch->condition) {
+      Test test = test_of(branch->condition);
+      test.inverted ^= branch->taken_if == (flow.opcode == Opcode::if_);  // `if` names the lanes that stay.
+      builder_.predicate(flow, test, branch->by_lane);
+    }
+  }
+  if (block_) copy_to_phis(*block_);
+  if (planned.branch) builder_.append(flow);
+}
+
+/// No edge is split for these copies. A lane that goes another way writes the same registers again before it arrives.
+void Selector::copy_to_phis(const llvm::BasicBlock& from) {
+  for (const llvm::BasicBlock* next : llvm::successors(&from)) {
+    for (const llvm::PHINode& phi : next->phis()) {
+      const Value* incoming = phi.getIncomingValueForBlock(&from);
+      const Operands registers = phi_registers(phi);
+      const Operands values = registers.size() == 1 ? Operands{slot(incoming)} : parts(incoming);
+      for (size_t i = 0; i < registers.size(); ++i) {
+        if (llvm::isa<llvm::UndefValue>(incoming)) {
+          builder_.write(Opcode::undefined, registers[i]);
+        } else {
+          builder_.copy(registers[i], values[i]);
+        }
+        builder_.last().defines = true;
+      }
+    }
+  }
+}
+
+Operands Selector::select(const llvm::Instruction& instruction) {
+  using I = llvm::Instruction;
+  part_count(instruction.getType());
+  switch (instruction.getOpcode()) {
+    case I::PHI: {
+      Operands result = phi_registers(llvm::cast<llvm::PHINode>(instruction));
+      for (Operand& part : result) part = builder_.compute(Opcode::mov, Type::ud, part);
+      return result;
+    }
+    case I::Freeze:
+    case I::AddrSpaceCast: return parts(instruction.getOperand(0));
+    case I::ExtractElement:
+    case I::InsertElement:
+    case I::ExtractValue:
+    case I::InsertValue: return select_aggregate(instruction);
+    case I::BitCast: return select_bitcast(instruction);
+    case I::Load: return select_load(llvm::cast<llvm::LoadInst>(instruction));
+    case I::Store: select_store(llvm::cast<llvm::StoreInst>(instruction)); return {};
+    case I::Fence: fence(builder_); return {};
+    case I::AtomicRMW:
+    case I::AtomicCmpXchg: return select_atomic(instruction);
+    case I::Select: return select_choice(llvm::cast<llvm::SelectInst>(instruction));
+  }
+  if (const PrimitiveFacts* facts = primitive_called(instruction))
+    return select_primitive(llvm::cast<llvm::CallInst>(instruction), facts->primitive);
+  if (instruction.getType()->isVectorTy()) unsupported(instruction);
+  if (llvm::isa<llvm::CmpInst>(instruction)) return {builder_.mask(test_of(&instruction))};
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    const auto result = select_float_intrinsic(*call);
+    return result ? Operands{*result} : select_integer_intrinsic(*call);
+  }
+  if (instruction.getType()->isFloatingPointTy() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+    return select_float(instruction);
+  if (llvm::isa<llvm::CastInst>(instruction)) return select_integer_cast(instruction);
+  if (const auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(&instruction)) return select_integer(*operation);
+  unsupported(instruction);
+}
+
+Operands Selector::select_aggregate(const llvm::Instruction& instruction) {
+  const bool inserts = llvm::isa<llvm::InsertElementInst, llvm::InsertValueInst>(instruction);
+  llvm::Type* type = instruction.getOperand(0)->getType();
+  unsigned first = 0;
+  if (type->isVectorTy()) {
+    const auto* index = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(inserts ? 2 : 1));
+    if (!index) unsupported(instruction);
+    first = index->getLimitedValue(llvm::cast<llvm::FixedVectorType>(type)->getNumElements() - 1) *
+            part_count(type->getScalarType());
+  } else {
+    for (const unsigned index : inserts ? llvm::cast<llvm::InsertValueInst>(instruction).getIndices()
+                                        : llvm::cast<llvm::ExtractValueInst>(instruction).getIndices()) {
+      for (unsigned i = 0; i < index; ++i) first += part_count(llvm::ExtractValueInst::getIndexedType(type, i));
+      type = llvm::ExtractValueInst::getIndexedType(type, index);
+    }
+  }
+  Operands whole = parts(instruction.getOperand(0));
+  if (!inserts) return {whole.begin() + first, whole.begin() + first + part_count(instruction.getType())};
+  llvm::copy(parts(instruction.getOperand(1)), whole.begin() + first);
+  return whole;
+}
+
+Operands Selector::select_bitcast(const llvm::Instruction& cast) {
+  const auto piece_size = [&](llvm::Type* type) {
+    const unsigned bits = type->getScalarSizeInBits();
+    if (bits % 8 != 0 || (type->isVectorTy() && !std::has_single_bit(bits))) unsupported(cast);
+    return std::min(std::bit_ceil(bits / 8), 4U);
+  };
+  const unsigned from = piece_size(cast.getOperand(0)->getType());
+  const unsigned to = piece_size(cast.getType());
+  Operands source = parts(cast.getOperand(0));
+  if (from == to) return source;
+  Operands result;
+  for (unsigned at = 0; result.size() < part_count(cast.getType()); at += to) {
+    if (to < from) {
+      result.push_back(builder_.part(source[at / from], at % from, to));
+    } else {
+      result.push_back(
+          pack({source.begin() + at / from, source.begin() + std::min<size_t>((at + to) / from, source.size())}, from));
+    }
+  }
+  return result;
+}
+
+Operand Selector::pack(const Operands& pieces, unsigned piece_size) {
+  Operands views;
+  uint32_t constant_bits = 0;
+  bool has_constant = false;
+  bool adjacent = pieces.size() * piece_size != 3;
+  for (const Operand& piece : pieces) {
+    const Operand view = builder_.part(size_of(piece.type) < piece_size ? builder_.dword(piece) : piece, 0, piece_size);
+    const unsigned byte = views.size() * piece_size;
+    views.push_back(view);
+    adjacent &=
+        view.is_register() && view == views[0].plus(byte) && views[0].offset % (pieces.size() * piece_size) == 0;
+    has_constant |= view.is_immediate();
+    if (view.is_immediate()) constant_bits |= view.value << 8 * byte;
+  }
+  if (adjacent && views[0].stride != 2) return views[0].as(integer_type(pieces.size() * piece_size, false));
+  if (llvm::all_of(views, [](const Operand& view) { return view.is_immediate(); })) return immediate(constant_bits);
+
+  const Operand result = builder_.new_value(!llvm::all_of(views, [](const Operand& view) { return view.is_scalar(); }));
+  const bool starts_a_dword = views[0].offset % 4 == 0 && views[0].stride != 2;
+  builder_.copy(result, has_constant ? immediate(constant_bits) : starts_a_dword ? views[0].as(Type::ud) : views[0]);
+  for (unsigned i = !has_constant; i < views.size(); ++i) {
+    if (!views[i].is_immediate()) builder_.write(Opcode::mov, result.plus(i * piece_size).as(views[i].type), views[i]);
+  }
+  return result;
+}
+
+}  // namespace cruller::gen

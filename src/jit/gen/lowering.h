@@ -1,0 +1,46 @@
+// The passes that bring a kernel down to what src/gen selects from, in the order in which they run.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "common/gen_abi.h"
+#include "common/program_binary.h"
+
+namespace cruller::jit {
+
+/// The index, among the launch's inputs, of the first dword after the arguments and their images.
+uint32_t input_count(const KernelInfo& info);
+/// Makes each image argument its index, and folds in a required group size. It runs before `optimise`.
+void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
+/// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
+void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
+
+/// Copies and fills become loads and stores.
+void expand_memory_intrinsics(llvm::Function& kernel);
+
+/// Where the program's constants and variables lie in CodeImage::data.
+using DataOffsets = llvm::DenseMap<const llvm::GlobalVariable*, uint32_t>;
+DataOffsets lay_out_data(const llvm::Module& module, gen::CodeImage& image);
+/// Replaces variables with their addresses, and fills in the sizes of local and private memory.
+void place_variables(llvm::Function& kernel, const DataOffsets& offsets, KernelInfo& info);
+
+/// A generic pointer into local memory has bit 31 set, which no other address has. Each access tests it.
+void lower_generic_pointers(llvm::Function& kernel, uint32_t private_size);
+/// Leaves only loads and stores of `i8`, `i16` and `i32`.
+void split_accesses(llvm::Function& kernel);
+/// Rewrites the scalar operations that the EU lacks in terms of those that it has.
+void expand_operations(llvm::Function& kernel);
+/// Joins neighbouring loads, and stores, and computes each address with as little work for each lane as it can.
+void merge_accesses(llvm::Function& kernel);
+
+/// A call of one of gen/select/primitives.h that takes and returns `i32`.
+llvm::Value* call_primitive(llvm::IRBuilder<>& builder, std::string_view name, llvm::ArrayRef<llvm::Value*> arguments);
+/// Lets the optimiser move and merge a primitive's calls, if they are pure.
+void describe_primitive(llvm::Function& declaration);
+
+inline void replace_instruction(llvm::Instruction& old, llvm::Value* value) {
+  old.replaceAllUsesWith(value);
+  old.eraseFromParent();
+}
+
+}  // namespace cruller::jit
