@@ -12,12 +12,10 @@
   UNARY(T, erfc) UNARY(T, exp) UNARY(T, exp2) UNARY(T, exp10) UNARY(T, expm1) UNARY(T, lgamma) UNARY(T, log)        \
   UNARY(T, log2) UNARY(T, log10) UNARY(T, log1p) UNARY(T, sin) UNARY(T, sinh) UNARY(T, sinpi) UNARY(T, tan)         \
   UNARY(T, tanh) UNARY(T, tanpi)                                                                                    \
-  BINARY(T, atan2, T) BINARY(T, atan2pi, T) BINARY(T, fmod, T) BINARY(T, hypot, T) BINARY(T, pow, T)                \
-  BINARY(T, powr, T) BINARY(T, remainder, T) BINARY(T, pown, int) BINARY(T, rootn, int)                             \
+  BINARY(T, atan2, T) BINARY(T, atan2pi, T) BINARY(T, hypot, T) BINARY(T, pow, T)                                   \
+  BINARY(T, powr, T) BINARY(T, pown, int) BINARY(T, rootn, int)                                                     \
   T PRIMITIVE libclc_lgamma_r(T, private int*);                                                                     \
-  T PRIMITIVE libclc_remquo(T, T, private int*);                                                                    \
   T BUILT_IN lgamma_r(T x, private int* sign) { return libclc_lgamma_r(x, sign); }                                  \
-  T BUILT_IN remquo(T a, T b, private int* quotient) { return libclc_remquo(a, b, quotient); }                      \
   T BUILT_IN sincos(T x, private T* cosine) { *cosine = cos(x); return sin(x); }
 FLOAT_TYPES(TRANSCENDENTAL)
 

@@ -110,6 +110,8 @@ HELPER float4 blend(float4 a, float4 b, float weight) {
 }
 
 HELPER float4 filter(View image, int dimensions, bool is_array, int sampler, float3 c) {
+  // What lies outside is undefined here. Other CPU drivers blend in the border, and ffmpeg's remap shows it.
+  if (ADDRESS_MODE(sampler) == CLK_ADDRESS_NONE) sampler |= CLK_ADDRESS_CLAMP;
   int3 low = (int3)(0, 0, layer(is_array, c.z)), high = low;
   float3 weight = 0;
   EACH_ELEMENT(3) {

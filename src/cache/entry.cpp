@@ -9,8 +9,12 @@ Keys keys_of(const wire::Request& request) {
   Keys keys;
   keys.source = hash_fields({encode(request.action), encode(request.language), request.source, encode(request.headers),
                              encode(request.inputs)});
-  keys.request = hash_fields({as_bytes(keys.source), request.options, request.target, encode(program_binary_version)});
+  keys.request = request_key(keys.source, request.options, request.target);
   return keys;
+}
+
+Digest request_key(const Digest& source, std::string_view options, std::string_view target) {
+  return hash_fields({as_bytes(source), options, target, encode(program_binary_version)});
 }
 
 Digest Entry::variant() const { return hash_fields({compiler, encode(lookups)}); }

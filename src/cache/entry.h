@@ -24,6 +24,7 @@ struct Keys {
 };
 
 Keys keys_of(const wire::Request& request);
+Digest request_key(const Digest& source, std::string_view options, std::string_view target);
 
 struct Product {
   std::string log;

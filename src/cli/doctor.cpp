@@ -75,7 +75,9 @@ class Examination {
         const std::vector<cache::Entry> entries = cache::Bundle::open_file(path).entries();
         std::ranges::for_each(entries, cache::check_entry);
         const auto here = std::ranges::count_if(entries, [&](const cache::Entry& entry) {
-          return std::ranges::count(native_targets(), entry.target, &Target::name) > 0;
+          return std::ranges::any_of(native_targets(), [&](const Target* native) {
+            return std::ranges::count(targets_that_run_on(*native), entry.target, &Target::name) > 0;
+          });
         });
         add(here ? "ok" : "note", "bundle",
             concat(path, ", ", count_of(entries.size(), "entry", "entries"), ", ", here,

@@ -68,6 +68,16 @@ std::span<const Target> all_targets() {
   return targets;
 }
 
+std::vector<const Target*> targets_that_run_on(const Target& target) {
+  std::vector<const Target*> found;
+  for (const Target& other : all_targets()) {
+    if (other.family == Family::cpu && target.family == Family::cpu && other.name < target.name)
+      found.insert(found.begin(), &other);
+  }
+  found.insert(found.begin(), &target);
+  return found;
+}
+
 const Target& find_target(std::string_view name) {
   std::string known;
   for (const Target& target : all_targets()) {

@@ -22,6 +22,8 @@ struct Target {
 };
 
 std::span<const Target> all_targets();
+/// The targets whose binaries run on a device of this one: itself, and then any older, the best first.
+std::vector<const Target*> targets_that_run_on(const Target& target);
 /// Throws Error, listing the known names, if there is no such target.
 const Target& find_target(std::string_view name);
 

@@ -33,6 +33,8 @@ class Compiler {
   /// Empty if there is no compiler, or only running it would tell.
   const std::string& id() const { return service_ ? service_->compiler_id() : local_.id; }
 
+  bool is_absent() const { return !service_ && !local_.absence.empty(); }
+
   /// Calls `meanwhile` once the compiler is at work. Throws NoCompiler, or Error if the compiler crashes or hangs.
   Compiled compile(const wire::Request& request, cache::Headers& headers, const std::function<void()>& meanwhile);
 

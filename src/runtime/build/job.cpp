@@ -39,11 +39,15 @@ class Job {
     // A stuck process may cost a build under a second, for the search and the write together.
     using namespace std::chrono_literals;
     if (const std::string folder = cache::configured_folder(); !folder.empty()) {
-      store_.emplace(folder, purpose_ == Purpose::warm ? 60s : compiler_id_.empty() ? 800ms : 400ms);
+      store_.emplace(folder, purpose_ == Purpose::warm ? 60s : compiler.is_absent() ? 800ms : 400ms);
     } else if (purpose_ == Purpose::warm) {
       throw Error("there is no cache to warm; set CRULLER_CACHE_DIR");
     }
-    if (traced("search cache", [&] { return search_store(); })) return;
+    // Code for an older processor is slower, so it serves only where the alternative is to fail.
+    const auto keys = purpose_ == Purpose::run && compiler.is_absent() ? usable_keys() : std::vector{keys_.request};
+    if (traced("search cache",
+               [&] { return std::ranges::any_of(keys, [&](const Digest& key) { return search_store(key); }); }))
+      return;
     if (headerless_ && adopt(*headerless_, Origin::bundle, "a bundle, whose headers are not on this machine")) return;
     if (logs("cache")) say("miss", explain());
 
@@ -57,6 +61,14 @@ class Job {
     result_.binary = read_program_binary(compiled.response.binary);
     result_.status = Status::ok;
     keep(compiled);
+  }
+
+  std::vector<Digest> usable_keys() const {
+    std::vector<Digest> keys;
+    for (const Target* target : targets_that_run_on(find_target(request_.target))) {
+      keys.push_back(cache::request_key(keys_.source, request_.options, target->name));
+    }
+    return keys;
   }
 
   bool traced(std::string_view name, const std::function<bool()>& step) const {
@@ -94,8 +106,11 @@ class Job {
 
   bool search_bundles() {
     std::vector<cache::Entry> others;
+    const std::vector<Digest> keys = usable_keys();
     each_bundle([&](const cache::Bundle& bundle) {
-      for (cache::Entry& entry : bundle.find(keys_.request)) {
+      std::vector<cache::Entry> entries;
+      for (const Digest& key : keys) std::ranges::move(bundle.find(key), std::back_inserter(entries));
+      for (cache::Entry& entry : entries) {
         if (headers_hold(entry) && adopt(entry, Origin::bundle, bundle.name())) return true;
         if (std::ranges::count(others, entry.lookups, &cache::Entry::lookups) == 0) others.push_back(std::move(entry));
       }
@@ -108,10 +123,10 @@ class Job {
     return false;
   }
 
-  bool search_store() {
+  bool search_store(const Digest& key) {
     if (!store_) return false;
     try {
-      for (const cache::Row& row : store_->find(keys_.request)) {
+      for (const cache::Row& row : store_->find(key)) {
         if (!row.damage.empty()) {
           note(concat(store_->path(), ": ", row.damage));
         } else if ((compiler_id_.empty() || row.entry.compiler == compiler_id_) && headers_hold(row.entry) &&
@@ -139,7 +154,8 @@ class Job {
     }
     result_.status = Status::ok;
     result_.origin = origin;
-    if (logs("cache")) say("hit", concat("in ", place));
+    if (logs("cache"))
+      say("hit", concat("in ", place, entry.target == request_.target ? "" : ", as built for " + entry.target));
     record(entry.lookups);
     return true;
   }

@@ -131,6 +131,25 @@ TEST_CASE_METHOD(Bundling, "a bundle serves with its headers or with none, but n
   CHECK(outcome("-I a -I b") == "two compiled");
 }
 
+TEST_CASE_METHOD(Bundling, "an older processor's entry serves from a bundle, or when there is no compiler") {
+  source = kernel;
+  build();
+  const auto served = [&](const char* name) {
+    return build::build_program(source, "", find_target(name)).binary.target;
+  };
+  set_setting(Setting::compiler, "none");
+  CHECK(served("x86-64-v3") == "x86-64-v2");
+  CHECK(served("gen9").empty());
+  set_setting(Setting::compiler, "");
+  seal();
+  CHECK(served("x86-64-v3") == "x86-64-v2");
+  set_setting(Setting::bundles, "");
+  build();
+  CHECK(served("x86-64-v3") == "x86-64-v3");
+  seal();
+  CHECK(served("x86-64-v3") == "x86-64-v3");
+}
+
 TEST_CASE_METHOD(Bundling, "with no headers, a bundle does not guess between meanings") {
   source = concat("#if __has_include(\"v.h\")\n#define NAME two\n#endif\n", kernel);
   dir.write("v.h", "");
