@@ -1,0 +1,35 @@
+#include <catch2/catch.hpp>
+#include <cstdlib>
+
+#include "support/kernel_generator.h"
+
+namespace cruller::test {
+namespace {
+
+unsigned number_from(const char* variable, unsigned otherwise) {
+  const char* text = std::getenv(variable);
+  return text ? std::stoul(text) : otherwise;
+}
+
+}  // namespace
+
+// GENERATOR_FIRST and GENERATOR_COUNT choose the seeds.
+TEST_CASE("Generated kernels give the same results vectorised as on the scalar path") {
+  const Session session;
+  const unsigned first = number_from("GENERATOR_FIRST", 0);
+  const unsigned end = first + number_from("GENERATOR_COUNT", 20);
+  for (unsigned seed = first; seed < end; ++seed) {
+    const Workload workload = generate_kernel(seed);
+    const std::string lanes = seed % 4 == 0 ? "" : "-cruller-lanes=" + std::to_string(4 << seed % 4);
+    INFO("seed " << seed << " " << lanes << "\n" << workload.source());
+    CHECK_NOTHROW([&] {
+      const Workload::Prepared vectorised = workload.prepare(session, lanes);
+      const auto program = ask<cl_program>(clGetKernelInfo, vectorised.kernel, CL_KERNEL_PROGRAM);
+      CHECK_THAT(session.log(program), !Catch::Contains("one work-item at a time"));
+      check(session.enqueue(vectorised.kernel, workload.grid()));
+      CHECK(workload.difference(vectorised.read(), workload.run(session, "-cruller-scalar")).empty());
+    }());
+  }
+}
+
+}  // namespace cruller::test
