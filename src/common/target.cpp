@@ -11,13 +11,25 @@ namespace {
 /// What every target has, and `more`.
 std::vector<std::string_view> language_with(std::initializer_list<std::string_view> more) {
   std::vector<std::string_view> names = {
+      "cl_intel_required_subgroup_size",
+      "cl_khr_3d_image_writes",
       "cl_khr_byte_addressable_store",
+      "cl_khr_depth_images",
+      "cl_khr_fp16",
       "cl_khr_global_int32_base_atomics",
       "cl_khr_global_int32_extended_atomics",
       "cl_khr_local_int32_base_atomics",
       "cl_khr_local_int32_extended_atomics",
+      "__opencl_c_3d_image_writes",
+      "__opencl_c_atomic_order_acq_rel",
+      "__opencl_c_atomic_order_seq_cst",
+      "__opencl_c_atomic_scope_device",
+      "__opencl_c_generic_address_space",
       "__opencl_c_images",
       "__opencl_c_int64",
+      "__opencl_c_pipes",
+      "__opencl_c_program_scope_global_variables",
+      "__opencl_c_subgroups",
       "__opencl_c_work_group_collective_functions",
   };
   names.insert(names.end(), more);
@@ -35,26 +47,14 @@ std::span<const Target> all_targets() {
   static const auto& targets = *[] {
     const auto cpu = language_with({
         "cl_intel_media_block_io",
-        "cl_intel_required_subgroup_size",
         "cl_intel_subgroups",
         "cl_intel_subgroups_short",
-        "cl_khr_3d_image_writes",
-        "cl_khr_depth_images",
-        "cl_khr_fp16",
         "cl_khr_fp64",
         "cl_khr_int64_base_atomics",
         "cl_khr_int64_extended_atomics",
-        "__opencl_c_3d_image_writes",
-        "__opencl_c_atomic_order_acq_rel",
-        "__opencl_c_atomic_order_seq_cst",
         "__opencl_c_atomic_scope_all_devices",
-        "__opencl_c_atomic_scope_device",
         "__opencl_c_fp64",
-        "__opencl_c_generic_address_space",
-        "__opencl_c_pipes",
-        "__opencl_c_program_scope_global_variables",
         "__opencl_c_read_write_images",
-        "__opencl_c_subgroups",
     });
     const auto gen = language_with({});
     return new std::vector<Target>{
