@@ -27,7 +27,9 @@
     *out = seconds;                                           \
     return firsts;                                            \
   }
-#define TWO_RESULTS(...) VECTOR_WIDTHS(PRIVATE_VECTOR, __VA_ARGS__) ALL_WIDTHS(OTHER_SPACES, __VA_ARGS__)
+// With generic pointers, Clang's table lacks the private overload, and a call meant for it would come back here.
+#define PRIVATE_SCALAR(arity, f, T, O) T PRIMITIVE f(PARAMETERS##arity(T), private O* out);
+#define TWO_RESULTS(...) PRIVATE_SCALAR(__VA_ARGS__) VECTOR_WIDTHS(PRIVATE_VECTOR, __VA_ARGS__) ALL_WIDTHS(OTHER_SPACES, __VA_ARGS__)
 #define POINTER_FUNCTIONS(T, ...)                                                            \
   TWO_RESULTS(1, fract, T, T) TWO_RESULTS(1, modf, T, T) TWO_RESULTS(1, sincos, T, T)        \
   TWO_RESULTS(1, frexp, T, int) TWO_RESULTS(1, lgamma_r, T, int) TWO_RESULTS(2, remquo, T, int)

@@ -1,5 +1,6 @@
 #include "api/program.h"
 
+#include "runtime/spirv.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
 
@@ -142,6 +143,17 @@ std::vector<Program::Build> Program::attach_kernel() {
 void Program::detach_kernel() {
   const std::lock_guard lock(mutex_);
   --kernels_;
+}
+
+std::string Program::input() const {
+  const std::lock_guard lock(mutex_);
+  return specialised_.empty() ? text_ : specialised_;
+}
+
+void Program::specialise(cl_uint id, std::string_view value) {
+  const std::lock_guard lock(mutex_);
+  if (specialised_.empty()) specialised_ = text_;
+  specialise_spirv(specialised_, id, value);
 }
 
 std::vector<std::string> Program::binaries() const {

@@ -33,6 +33,9 @@ class Program : public Counted, public _cl_program {
 
   Source source() const { return source_; }
   const std::string& text() const { return text_; }
+  /// The text, with any specialization constants set.
+  std::string input() const;
+  void specialise(cl_uint id, std::string_view value);
   /// The devices that the host names, or all of the program's if it names none.
   std::vector<ClDevice*> checked_devices(cl_uint count, const cl_device_id* handles) const;
   /// A copy, as another thread may be building.
@@ -60,6 +63,7 @@ class Program : public Counted, public _cl_program {
   const std::string text_;
   std::vector<ClDevice*> devices_;
   mutable std::mutex mutex_;
+  std::string specialised_;
   std::vector<Build> builds_;
   size_t kernels_ = 0;
 };

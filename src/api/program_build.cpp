@@ -111,13 +111,14 @@ cl_program clCreateProgramWithILKHR(cl_context context, const void* il, size_t s
   return clCreateProgramWithIL(context, il, size, code);
 }
 
-cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t, const void*) {
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
   return guarded(handle, [&] {
-    const Program& program = checked(handle);
+    Program& program = checked(handle);
     require(program.context().any_device_has("cl_khr_il_program"), CL_INVALID_OPERATION,
             "no device of the context takes SPIR-V");
     require(program.source() == Program::Source::spirv, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
-    fail(CL_INVALID_SPEC_ID, "specialization constant ", id, " cannot be set");
+    require(value, CL_INVALID_VALUE, "the value is null");
+    program.specialise(id, {static_cast<const char*>(value), size});
   });
 }
 
@@ -161,7 +162,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
     const std::string_view options = text_or_empty(given);
     make_and_notify(program, build_step, devices, options, notify, user_data, [&](const Program::Build& before) {
       const auto language = language_of(program);
-      return language ? build::build_program(program.text(), options, before.device->device().target(), *language)
+      return language ? build::build_program(program.input(), options, before.device->device().target(), *language)
                       : build_from_binary(before, options);
     });
   });
@@ -184,7 +185,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* de
     require(language.has_value(), CL_INVALID_OPERATION, "the program has no source to compile");
     const std::string_view options = text_or_empty(given);
     make_and_notify(program, compile_step, devices, options, notify, user_data, [&](const Program::Build& before) {
-      return build::compile_program(program.text(), options, headers, before.device->device().target(), *language);
+      return build::compile_program(program.input(), options, headers, before.device->device().target(), *language);
     });
   });
 }

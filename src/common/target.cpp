@@ -18,6 +18,7 @@ std::vector<std::string_view> language_with(std::initializer_list<std::string_vi
       "cl_khr_fp16",
       "cl_khr_global_int32_base_atomics",
       "cl_khr_global_int32_extended_atomics",
+      "cl_khr_il_program",
       "cl_khr_local_int32_base_atomics",
       "cl_khr_local_int32_extended_atomics",
       "__opencl_c_3d_image_writes",

@@ -14,6 +14,7 @@
 
 #include "common/serial.h"
 #include "jit/library/names.h"
+#include "jit/passes/opaque_types.h"
 
 extern "C" const char cruller_library_begin[], cruller_library_end[];
 
@@ -49,7 +50,7 @@ void link_overloads(llvm::Module& module, llvm::IRMover& mover, std::string_view
   for (llvm::Function& overload : *overloads) {
     const llvm::Function* declared = module.getFunction(overload.getName());
     if (overload.isDeclaration() || overload.hasLocalLinkage() || !declared || !declared->isDeclaration()) continue;
-    if (declared->getFunctionType() == overload.getFunctionType()) wanted.push_back(&overload);
+    if (have_same_signature(*declared, overload)) wanted.push_back(&overload);
   }
   if (wanted.empty()) return;
   // What they call stays undefined for now, since an earlier layer may have it.

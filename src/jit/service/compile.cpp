@@ -10,6 +10,7 @@
 
 #include "jit/frontend/bitcode.h"
 #include "jit/frontend/frontend.h"
+#include "jit/frontend/spirv.h"
 #include "jit/pipeline/pipeline.h"
 
 namespace cruller::jit {
@@ -46,7 +47,7 @@ std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const B
                                            llvm::LLVMContext& context, wire::Response& response) {
   if (request.action == Action::link) return link_bitcode(request.inputs, context);
   if (request.language == wire::Language::bitcode) return read_bitcode(request.source, context);
-  if (request.language != wire::Language::opencl_c) throw Error("this compiler does not read SPIR-V");
+  if (request.language == wire::Language::spirv) return read_spirv(request.source, context);
   Translation translation = translate_source(request, options, target, files, context);
   response.log = std::move(translation.log);
   response.cacheable = !translation.read_clock;

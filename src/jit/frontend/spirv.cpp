@@ -1,0 +1,64 @@
+// The translator is a program of its own: its library is shared, and needs a shared LLVM of its own version.
+#include "jit/frontend/spirv.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Program.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "jit/frontend/bitcode.h"
+
+namespace cruller::jit {
+namespace {
+
+/// LLVM reads the bitcode of its earlier versions.
+std::string find_translator() {
+  for (const char* version : {"19", "18", "17", "16", "15"}) {
+    const std::string name = concat("llvm-spirv-", version);
+    if (const auto path = llvm::sys::findProgramByName(name)) return *path;
+    if (const auto path = llvm::sys::findProgramByName(name, {"/usr/bin"})) return *path;
+  }
+  throw Error("SPIR-V needs the program llvm-spirv-19, or one as old as llvm-spirv-15, and none is on the PATH");
+}
+
+std::string whole_content(const Descriptor& file) { return read_at(file.get(), 0, lseek(file.get(), 0, SEEK_END)); }
+
+std::string translate_spirv(const std::string& bytes) {
+  const std::string program = find_translator();
+  Descriptor streams[3];
+  for (Descriptor& stream : streams) stream = Descriptor(memfd_create("spirv", MFD_CLOEXEC));
+  if (!streams[2] || !write_all(streams[0].get(), bytes)) throw Error("cannot pass the SPIR-V on: ", system_cause());
+  lseek(streams[0].get(), 0, SEEK_SET);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i].get(), i);
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+  const char* arguments[] = {program.c_str(), "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-", nullptr};
+  pid_t process = 0;
+  const int problem = posix_spawn(&process, program.c_str(), &actions, nullptr, const_cast<char**>(arguments), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = problem;
+  if (problem) throw Error("cannot run ", program, ": ", system_cause());
+  int status = 0;
+  waitpid(process, &status, 0);
+  if (status != 0) {
+    const std::string complaint = whole_content(streams[2]);
+    throw Error(program, " cannot read the SPIR-V: ", complaint.substr(0, complaint.find('\n')));
+  }
+  return whole_content(streams[1]);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, llvm::LLVMContext& context) {
+  auto module = read_bitcode(translate_spirv(bytes), context);
+  for (llvm::Function& function : *module) function.addFnAttr("uniform-work-group-size", "false");
+  return module;
+}
+
+}  // namespace cruller::jit

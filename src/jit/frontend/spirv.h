@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace cruller::jit {
+
+/// Has Khronos's translator, llvm-spirv, turn SPIR-V into a module such as Clang gives. Throws Error if it is not
+/// installed, or refuses the bytes.
+std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, llvm::LLVMContext& context);
+
+}  // namespace cruller::jit

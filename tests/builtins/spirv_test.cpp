@@ -1,0 +1,82 @@
+#include "builtins/bench.h"
+#include "support/process.h"
+
+namespace cruller::test {
+namespace {
+
+// out[id] = max(id, floor) * (doubled ? 2 : 1) + get_image_width(image), where floor and doubled can be specialised.
+constexpr const char* spirv_assembly = R"(
+OpCapability Addresses
+OpCapability Kernel
+OpCapability Int64
+OpCapability ImageBasic
+%std = OpExtInstImport "OpenCL.std"
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %run "run" %ids
+OpDecorate %ids BuiltIn GlobalInvocationId
+OpDecorate %floor SpecId 7
+OpDecorate %doubled SpecId 8
+%void = OpTypeVoid
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%ulong = OpTypeInt 64 0
+%uint2 = OpTypeVector %uint 2
+%ulong3 = OpTypeVector %ulong 3
+%input = OpTypePointer Input %ulong3
+%global = OpTypePointer CrossWorkgroup %uint
+%image2d = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly
+%signature = OpTypeFunction %void %global %image2d
+%zero = OpConstant %uint 0
+%floor = OpSpecConstant %uint 1
+%doubled = OpSpecConstantFalse %bool
+%ids = OpVariable %input Input
+%run = OpFunction %void None %signature
+%out = OpFunctionParameter %global
+%image = OpFunctionParameter %image2d
+%entry = OpLabel
+%all = OpLoad %ulong3 %ids
+%id = OpCompositeExtract %ulong %all 0
+%narrow = OpUConvert %uint %id
+%most = OpExtInst %uint %std u_max %narrow %floor
+%more = OpSelect %uint %doubled %most %zero
+%size = OpImageQuerySizeLod %uint2 %image %zero
+%width = OpCompositeExtract %uint %size 0
+%sum = OpIAdd %uint %most %more
+%total = OpIAdd %uint %sum %width
+%place = OpInBoundsPtrAccessChain %global %out %id
+OpStore %place %total
+OpReturn
+OpFunctionEnd
+)";
+
+}  // namespace
+
+TEST_CASE("SPIR-V runs, with its constants specialised") {
+  const TempDir dir;
+  const std::string module =
+      run_program({"spirv-as", "--target-env", "spv1.0", dir.write("a.spvasm", spirv_assembly), "-o", "-"}).out;
+  on_devices_with("cl_khr_il_program", [&](const Session& session) {
+    const Program program = make(clCreateProgramWithIL, session.context.get(), module.data(), module.size());
+    const auto results = [&] {
+      check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+      const Mem out = session.buffer(4 * sizeof(int));
+      session.run(make(clCreateKernel, program.get(), "run"), {{4}}, out, session.image({CL_R, CL_FLOAT}, 100, 1));
+      return session.read<int>(out);
+    };
+    CHECK(results() == std::vector{101, 101, 102, 103});
+    const int floor = 2;
+    const char doubled = 1;
+    CHECK(clSetProgramSpecializationConstant(program, 9, 4, &floor) == CL_INVALID_SPEC_ID);
+    CHECK(clSetProgramSpecializationConstant(program, 7, 1, &doubled) == CL_INVALID_VALUE);
+    check(clSetProgramSpecializationConstant(program, 7, 4, &floor));
+    check(clSetProgramSpecializationConstant(program, 8, 1, &doubled));
+    CHECK(results() == std::vector{104, 104, 104, 106});
+
+    const std::string garbled = module.substr(0, 20) + std::string(40, '\x7f');
+    const Program refused = make(clCreateProgramWithIL, session.context.get(), garbled.data(), garbled.size());
+    CHECK(clBuildProgram(refused, 0, nullptr, "", nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE);
+    CHECK_THAT(session.log(refused), Catch::Contains("cannot read the SPIR-V"));
+  });
+}
+
+}  // namespace cruller::test
