@@ -2,8 +2,8 @@
 #include "library.h"
 
 // `length` and `normalize` must not overflow or lose precision on the way, so they rescale by `big` when the sum of
-// squares leaves the normal range.
-#define SCALED(N, T, smallest, big)                                                           \
+// squares leaves the normal range. `small` shrinks no more than it must, so that small elements keep their digits.
+#define SCALED(N, T, smallest, big, small)                                                    \
   T BUILT_IN length(T##N p) {                                                                 \
     const T square = dot(p, p);                                                               \
     if (!RARELY(square < smallest || square == INFINITY)) return sqrt(square);                \
@@ -14,14 +14,14 @@
   T##N BUILT_IN normalize(T##N p) {                                                           \
     T square = dot(p, p);                                                                     \
     if (RARELY(square < smallest || square == INFINITY)) {                                    \
-      p *= square < 1 ? big : 1 / big;                                                        \
+      p *= square < 1 ? big : small;                                                          \
       if (dot(p, p) == INFINITY) p = copysign(isinf(p) ? (T##N)1 : (T##N)0, p);               \
       square = dot(p, p) == 0 ? 1 : dot(p, p);                                                \
     }                                                                                         \
     return p * rsqrt(square);                                                                 \
   }
 
-#define GEOMETRIC(T, smallest, big)                                                           \
+#define GEOMETRIC(T, smallest, big, small)                                                    \
   T BUILT_IN dot(T a, T b) { return a * b; }                                                  \
   T BUILT_IN dot(T##2 a, T##2 b) { return a.x * b.x + a.y * b.y; }                            \
   T BUILT_IN dot(T##3 a, T##3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }                \
@@ -31,9 +31,9 @@
   T BUILT_IN length(T p) { return fabs(p); }                                                  \
   T BUILT_IN distance(T a, T b) { return fabs(a - b); }                                       \
   T BUILT_IN normalize(T p) { return p != p ? p : sign(p); }                                  \
-  SCALED(2, T, smallest, big) SCALED(3, T, smallest, big) SCALED(4, T, smallest, big)
-GEOMETRIC(float, 0x1p-100f, 0x1p+90f)
-GEOMETRIC(double, 0x1p-900, 0x1p+600)
+  SCALED(2, T, smallest, big, small) SCALED(3, T, smallest, big, small) SCALED(4, T, smallest, big, small)
+GEOMETRIC(float, 0x1p-100f, 0x1p+90f, 0x1p-65f)
+GEOMETRIC(double, 0x1p-900, 0x1p+600, 0x1p-513)
 
 #define FAST_GEOMETRIC(T)                                                 \
   float BUILT_IN fast_length(T p) { return half_sqrt(dot(p, p)); }        \

@@ -9,7 +9,7 @@
 #define TRANSCENDENTAL(T, ...)                                                                                      \
   UNARY(T, acos) UNARY(T, acosh) UNARY(T, acospi) UNARY(T, asin) UNARY(T, asinh) UNARY(T, asinpi) UNARY(T, atan)    \
   UNARY(T, atanh) UNARY(T, atanpi) UNARY(T, cbrt) UNARY(T, cos) UNARY(T, cosh) UNARY(T, cospi) UNARY(T, erf)        \
-  UNARY(T, erfc) UNARY(T, exp) UNARY(T, exp2) UNARY(T, exp10) UNARY(T, expm1) UNARY(T, lgamma) UNARY(T, log)        \
+  UNARY(T, exp) UNARY(T, exp2) UNARY(T, exp10) UNARY(T, expm1) UNARY(T, lgamma) UNARY(T, log)                       \
   UNARY(T, log2) UNARY(T, log10) UNARY(T, log1p) UNARY(T, sin) UNARY(T, sinh) UNARY(T, sinpi) UNARY(T, tan)         \
   UNARY(T, tanh) UNARY(T, tanpi)                                                                                    \
   BINARY(T, atan2, T) BINARY(T, atan2pi, T) BINARY(T, hypot, T) BINARY(T, pow, T)                                   \

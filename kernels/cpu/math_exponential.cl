@@ -128,8 +128,3 @@ float BUILT_IN powr(float x, float y) {
 }
 float BUILT_IN native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }
 float BUILT_IN half_powr(float x, float y) { return powr(x, y); }
-
-// libclc's erfc of a float gives 0 for a denormal result.
-float PRIMITIVE libclc_erfc(float);
-double PRIMITIVE libclc_erfc(double);
-float BUILT_IN erfc(float x) { return RARELY(x > 8) ? (float)libclc_erfc((double)x) : libclc_erfc(x); }

@@ -257,6 +257,9 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
     std::vector<cl_image_format> formats;
     const auto devices = context.devices();
     for (const cl_image_format& format : library_image_formats()) {
+      if (format.image_channel_order == CL_DEPTH && type != CL_MEM_OBJECT_IMAGE2D &&
+          type != CL_MEM_OBJECT_IMAGE2D_ARRAY)
+        continue;
       const auto has_format = [&](const ClDevice* device) {
         const bool reads_and_writes = flags & CL_MEM_KERNEL_READ_AND_WRITE;
         const bool writes = flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE);

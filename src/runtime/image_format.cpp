@@ -64,7 +64,7 @@ constexpr ChannelOrder channel_orders[] = {
     {CL_RGx, "rg", Pairing::any, false},
     {CL_RGB, "rgb", Pairing::packed, false},
     {CL_RGBx, "rgb", Pairing::packed, false},
-    {CL_DEPTH, "r", Pairing::depth, false},
+    {CL_DEPTH, "r", Pairing::depth, true},
     {CL_sRGB, "rgb", Pairing::unorm8, false},
     {CL_sRGBx, "rgba", Pairing::unorm8, false},
     {CL_sRGBA, "rgba", Pairing::unorm8, false},
