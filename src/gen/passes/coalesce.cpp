@@ -101,11 +101,34 @@ class CopyJoiner {
     }
   }
 
+  /// For each instruction of a block that is a copy, the registers that already hold what it copies.
+  std::vector<std::vector<uint32_t>> find_equals(const Block& block) const {
+    std::vector<std::vector<uint32_t>> equals(block.instructions.size());
+    std::vector<std::vector<uint32_t>> holders;
+    llvm::DenseMap<uint32_t, size_t> held;  // From a member to its place in `holders`.
+    for (size_t i = 0; i < equals.size(); ++i) {
+      const Instruction& instruction = block.instructions[i];
+      const uint32_t to = index_of(instruction.destination);
+      if (to == none) continue;
+      if (held.contains(to)) std::erase(holders[held[to]], to);
+      held.erase(to);
+      const uint32_t from = is_candidate(instruction) ? index_of(instruction.sources[0]) : none;
+      if (from == none) continue;
+      if (held.try_emplace(from, holders.size()).second) holders.push_back({from});
+      const size_t value = held[from];
+      equals[i] = holders[value];
+      holders[held[to] = value].push_back(to);
+    }
+    return equals;
+  }
+
   void find_interference() {
     conflicts_.resize(members_.size());
     for (size_t i = 0; i < program_.blocks.size(); ++i) {
       llvm::BitVector live = live_after(i);
-      for (const Instruction& instruction : std::views::reverse(program_.blocks[i].instructions)) {
+      const auto equals = find_equals(program_.blocks[i]);
+      for (size_t at = equals.size(); at-- > 0;) {
+        const Instruction& instruction = program_.blocks[i].instructions[at];
         const uint32_t to = index_of(instruction.destination);
         const auto conflict = [&](uint32_t other) {
           if (other == none || other == to || scalars_[other] != scalars_[to]) return;
@@ -113,9 +136,8 @@ class CopyJoiner {
           conflicts_[other].insert(to);
         };
         if (to != none && instruction.opcode != Opcode::undefined) {
-          const uint32_t same_value = is_candidate(instruction) ? index_of(instruction.sources[0]) : none;
           for (const uint32_t other : live.set_bits()) {
-            if (other != same_value) conflict(other);
+            if (!llvm::is_contained(equals[at], other)) conflict(other);
           }
           if (instruction.opcode == Opcode::shuffle) conflict(index_of(instruction.sources[0]));
         }

@@ -17,7 +17,10 @@ void remove_dead_code(Program& program) {
           if (remove) instruction.opcode = Opcode::nop;
           continue;
         }
-        if (remove) to = {.type = to.type, .stride = to.stride};
+        if (remove) {
+          to = {.type = to.type, .stride = to.stride};
+          instruction.defines = false;
+        }
       }
       if (instruction.writes_flag()) flag_wanted[instruction.flag] = false;
       if (instruction.predicate != Predicate::none) flag_wanted[instruction.flag] = true;

@@ -148,7 +148,9 @@ Operands Selector::select_integer_intrinsic(const llvm::IntrinsicInst& call) {
     case id::abs: {
       Operand value = builder_.in_register(integer(a, true));
       value.absolute = true;
-      return {builder_.compute(Opcode::mov, Type::d, value)};
+      const bool only_added =
+          llvm::all_of(call.users(), [](const llvm::User* user) { return llvm::isa<llvm::AddOperator>(user); });
+      return {only_added && value.type == Type::d ? value : builder_.compute(Opcode::mov, Type::d, value)};
     }
     case id::ctpop: return {of_dword(Opcode::cbit)};
     case id::ctlz: return {builder_.add(of_dword(Opcode::lzd), immediate(bits - 32))};

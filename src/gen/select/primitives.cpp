@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "common/error.h"
 #include "gen/select/selector.h"
@@ -23,6 +24,11 @@ constexpr Reduction reductions[] = {
     {Opcode::sel, Condition::l, float_immediate(__builtin_inff())},
     {Opcode::sel, Condition::ge, float_immediate(-__builtin_inff())},
 };
+
+uint32_t saturated_constant(double value, Type type) {
+  const auto limit = static_cast<double>(1ULL << (8 * size_of(type) - is_signed(type)));
+  return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, is_signed(type) ? -limit : 0, limit - 1));
+}
 
 /// How many of a texel's channels, from red on, cover those that are used.
 unsigned channels_used(const llvm::CallInst& call) {
@@ -118,6 +124,8 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
     case Primitive::multiply_high: return {builder_.multiply_high(argument(0), argument(1), constant(2))};
     case Primitive::saturate: {
       const Type type = integer_type(constant(1), constant(2));
+      if (argument(0).is_immediate())
+        return {immediate(saturated_constant(std::bit_cast<float>(argument(0).value), type))};
       const Operand result = builder_.compute(Opcode::mov, type, builder_.in_register(real(call.getArgOperand(0))));
       builder_.last().saturate = true;
       return {result};

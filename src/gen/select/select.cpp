@@ -1,4 +1,5 @@
 // Blocks, phis, constants, and the instructions that only rearrange values.
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/raw_ostream.h>
@@ -30,7 +31,8 @@ unsigned Selector::part_count(llvm::Type* type) {
 }
 
 Operands Selector::parts(const Value* value) {
-  if (const auto* constant = llvm::dyn_cast<llvm::Constant>(value)) return constant_parts(*constant);
+  if (const auto* constant = llvm::dyn_cast<llvm::Constant>(value))
+    return constant_parts(*llvm::ConstantFoldConstant(constant, layout_));
   const auto found = values_.find(value);
   if (found == values_.end()) unsupported(*value);
   return found->second;

@@ -50,7 +50,11 @@ AddressSum Addresses::decompose(Value* value) {
   AddressSum sum = expand(value);
   --depth_;
   const size_t varying = count_if(sum.terms, [&](const AddressTerm& term) { return varies(term); });
-  if (!isa<GetElementPtrInst>(value) && (varying > max_varying_terms || sum.terms.size() > max_terms))
+  // A scalar with no constant to find is best left as it was computed.
+  const bool is_plain_scalar = varying == 0 && sum.constant == 0 &&
+                               (sum.terms.size() > 1 || (sum.terms.size() == 1 && sum.terms[0].factor != 0));
+  if (!isa<GetElementPtrInst>(value) && !isa<CastInst>(value) &&
+      (is_plain_scalar || varying > max_varying_terms || sum.terms.size() > max_terms))
     sum = leaf(value);
   return sums_[value] = sum;
 }

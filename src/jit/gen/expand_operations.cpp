@@ -2,6 +2,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/DivisionByConstantInfo.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
@@ -26,6 +27,7 @@ class Expander {
     if (isa<SIToFPInst, UIToFPInst>(instruction_) && width(operand(0)) > 32) return wide_to_float();
     if (isa<FPToSIInst, FPToUIInst>(instruction_) && width(&instruction_) > 32) return float_to_wide();
     if (isa<BitCastInst>(instruction_)) return cast_of_bits();
+    if (isa<ZExtInst>(instruction_)) return absolute_difference();
     return nullptr;
   }
 
@@ -234,6 +236,19 @@ class Expander {
     Value* lower = b_.CreateFAdd(b_.CreateFMul(upper, real(-0x1p32F)), magnitude);
     Value* result = join(b_.CreateFPToUI(lower, b_.getInt32Ty()), b_.CreateFPToUI(upper, b_.getInt32Ty()));
     return b_.CreateTrunc(negated_if(b_.CreateFCmpOLT(operand(0), real(0)), result), instruction_.getType());
+  }
+
+  /// Of narrow integers, it is a subtraction, and then a source modifier.
+  Value* absolute_difference() {
+    using namespace PatternMatch;
+    Value* x = nullptr;
+    Value* y = nullptr;
+    if (width(operand(0)) > 16 ||
+        !match(operand(0), m_Sub(m_UMax(m_Value(x), m_Value(y)), m_c_UMin(m_Deferred(x), m_Deferred(y)))))
+      return nullptr;
+    Value* difference = b_.CreateSub(b_.CreateZExt(x, b_.getInt32Ty()), b_.CreateZExt(y, b_.getInt32Ty()));
+    return b_.CreateZExtOrTrunc(b_.CreateBinaryIntrinsic(Intrinsic::abs, difference, b_.getFalse()),
+                                instruction_.getType());
   }
 
   /// To or from a vector whose elements are not whole bytes.

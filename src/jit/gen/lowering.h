@@ -15,6 +15,8 @@ void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
 /// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
 void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
 
+/// Unrolls the loops that index a small private array, which can then live in registers rather than scratch space.
+void unroll_array_loops(llvm::Function& kernel);
 /// Copies and fills become loads and stores.
 void expand_memory_intrinsics(llvm::Function& kernel);
 

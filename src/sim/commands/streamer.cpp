@@ -91,7 +91,8 @@ class Streamer {
     if (command["Command Streamer Stall Enable"]) {
       const bool accompanied = operation != none || command["DC Flush Enable"] ||
                                command["Stall At Pixel Scoreboard"] || command["Render Target Cache Flush Enable"] ||
-                               command["Depth Cache Flush Enable"] || command["Depth Stall Enable"];
+                               command["Depth Cache Flush Enable"] || command["Depth Stall Enable"] ||
+                               command["Indirect State Pointers Disable"];
       if (engine_.chip.version < 80 && !accompanied)
         throw Fault("on Gen7 a stall needs a flush, another stall or a post-sync operation");
       walker_in_flight_ = false;

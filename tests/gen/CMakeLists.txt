@@ -1,0 +1,2 @@
+cruller_test(gen USES cruller_gen cruller_test_opencl)
+add_dependencies(gen_tests cruller-compiler)

@@ -1,0 +1,84 @@
+// Intel's assembler, `iga64`, is the judge of the encoder.
+#include <catch2/catch.hpp>
+#include <iterator>
+#include <sstream>
+
+#include "chips.h"
+#include "support/kernel_generator.h"
+#include "support/process.h"
+
+namespace cruller::test {
+namespace {
+
+std::string output_of(const std::vector<std::string>& command) {
+  const Ended ended = run_program(command);
+  INFO(command[0] << "\n" << ended.out.substr(0, 2000));
+  CHECK(ended.err == "");
+  REQUIRE(ended.status == 0);
+  return ended.out;
+}
+
+/// One instruction a line, with each label as the number of the instruction that it marks, since compaction moves them.
+std::vector<std::string> instructions_in(const std::string& listing) {
+  std::vector<std::vector<std::string>> lines;
+  std::map<std::string, size_t> labels;
+  std::istringstream stream(listing);
+  for (std::string line; std::getline(stream, line);) {
+    std::ranges::replace_if(line, [](char c) { return c == '{' || c == '}' || c == ','; }, ' ');
+    std::istringstream words(line.substr(0, line.find("//")));
+    std::vector<std::string> kept{std::istream_iterator<std::string>(words), {}};
+    std::erase(kept, "Compacted");
+    if (kept.size() == 1 && kept[0].ends_with(':')) {
+      labels[kept[0].substr(0, kept[0].size() - 1)] = lines.size();
+    } else if (!kept.empty()) {
+      lines.push_back(kept);
+    }
+  }
+  std::vector<std::string> result;
+  for (const auto& words : lines) {
+    std::string& text = result.emplace_back();
+    for (const std::string& word : words)
+      text += (labels.contains(word) ? "@" + std::to_string(labels[word]) : word) + " ";
+  }
+  return result;
+}
+
+void check_encoding(const std::string& source, const std::string& target, const std::string& options) {
+  const TempDir folder;
+  const std::string platform = target == "gen7.5" ? "-p=7p5" : "-p=" + target.substr(3);
+  const auto emitted = [&](const char* stage) {
+    return folder.write(stage, output_of({build_dir() / "cruller-compiler", folder.write("k.cl", source), "--target",
+                                          target, "--options", "-w -cl-std=CL3.0 " + options, "--emit", stage}));
+  };
+  const std::string assembled = folder.path() / "assembled";
+  // -Wtypes is left off: it refuses multiplies that the manuals allow and that Intel's compiler emits.
+  output_of({"/usr/bin/iga64", platform, "-a", "-Wregions", emitted("asm"), "-o", assembled});
+  const auto meant = instructions_in(output_of({"/usr/bin/iga64", platform, "-d", assembled}));
+  const auto encoded = instructions_in(output_of({"/usr/bin/iga64", platform, "-d", emitted("isa")}));
+  REQUIRE(encoded.size() == meant.size());
+  REQUIRE(!meant.empty());
+  const auto [ours, theirs] = std::ranges::mismatch(encoded, meant);
+  if (ours != encoded.end()) CHECK(*ours == *theirs);
+}
+
+}  // namespace
+
+// GENERATOR_COUNT adds more generated kernels.
+TEST_CASE("Intel's disassembler reads our code as what Intel's assembler makes of our text", "[encoding]") {
+  std::map<std::string, std::string> sources;
+  for (const char* folder : {"tests/gen/kernels", "benchmarks/workloads"}) {
+    for (const auto& file : std::filesystem::directory_iterator(source_dir() / folder))
+      sources[file.path()] = read_file(file);
+  }
+  for (unsigned seed = 0; seed < setting_or("GENERATOR_COUNT", 6); ++seed)
+    sources["seed " + std::to_string(seed)] = generate_kernel(seed).source();
+  size_t turn = 0;
+  for (const auto& [name, source] : sources) {
+    for (const char* target : {"gen7.5", "gen8", "gen9"}) {
+      INFO(name << " for " << target);
+      check_encoding(source, target, turn++ % 4 == 0 ? "-cruller-lanes=8 -cruller-registers=24" : "");
+    }
+  }
+}
+
+}  // namespace cruller::test

@@ -1,0 +1,66 @@
+#include <catch2/catch.hpp>
+
+#include "chips.h"
+#include "support/process.h"
+
+namespace cruller::test {
+namespace {
+
+std::string build_log(const std::string& source, const std::string& target) {
+  const TempDir folder;
+  const Ended ended = run_program(
+      {build_dir() / "cruller-compiler", folder.write("k.cl", source), "--target", target, "--emit", "stats"});
+  return ended.out + ended.err;
+}
+
+}  // namespace
+
+TEST_CASE("Each kernel of tests/gen/kernels gives the CPU's results on every chip") {
+  constexpr std::array variants = {"-cruller-lanes=8 -cruller-registers=24", "-cruller-lanes=32", "-cl-opt-disable"};
+  size_t turn = 0;
+  for (const auto& file : std::filesystem::directory_iterator(source_dir() / "tests/gen/kernels")) {
+    const Workload workload(read_file(file));
+    const Workload::Outputs expected = workload.run(cpu_and_chips()[0]);
+    for (size_t chip = 0; chip < chip_names.size(); ++chip) {
+      for (const char* options : {"", variants[turn++ % variants.size()]}) {
+        INFO(file.path().stem() << " on " << chip_names[chip] << " " << options);
+        CHECK(difference_on(chip, workload, expected, options) == "");
+      }
+    }
+  }
+}
+
+TEST_CASE("The width follows from the pressure on registers") {
+  const auto with_live_values = [](int count) {
+    return build_log("#define N " + std::to_string(count) + R"(
+      kernel void run(global float* p, int rounds) {
+        float v[N];
+        _Pragma("unroll") for (int i = 0; i < N; ++i) v[i] = p[get_global_id(0) + 999 * i];
+        while (rounds--) _Pragma("unroll") for (int i = 0; i < N; ++i) v[i] *= v[(i + 1) % N];
+        _Pragma("unroll") for (int i = 0; i < N; ++i) p[get_global_id(0) + 777 * i] = v[i];
+      })",
+                     "gen9");
+  };
+  CHECK_THAT(with_live_values(20), Catch::Contains("SIMD32") && Catch::Contains(" 0 bytes spilled"));
+  CHECK_THAT(with_live_values(45), Catch::Contains("SIMD16") && Catch::Contains(" 0 bytes spilled"));
+  CHECK_THAT(with_live_values(100), Catch::Contains("SIMD8") && Catch::Contains(" 0 bytes spilled"));
+  CHECK_THAT(with_live_values(150), Catch::Contains("SIMD8") && !Catch::Contains(" 0 bytes spilled"));
+}
+
+TEST_CASE("A kernel that a generation cannot run is refused with the reason") {
+  CHECK_THAT(build_log("__attribute__((intel_reqd_sub_group_size(32))) kernel void run() {}", "gen7"),
+             Catch::Contains("kernel run for gen7: it asks for 32 lanes"));
+  CHECK_THAT(build_log("kernel void run(global int* p) { int big[100000]; big[p[0]] = 1; p[1] = big[p[2]]; }", "gen9"),
+             Catch::Contains("400000 bytes of private memory"));
+}
+
+TEST_CASE("A kernel that never ends can be built") {
+  for (const char* target : {"gen7", "gen9"}) {
+    CHECK_THAT(build_log("kernel void run(global volatile int* p) { if (p[get_global_id(0)]) for (;;) ++*p; }", target),
+               Catch::StartsWith("run: SIMD"));
+    CHECK_THAT(build_log("kernel void run(global volatile int* p) { for (;;) if (p[get_global_id(0)]) ++*p; }", target),
+               Catch::StartsWith("run: SIMD"));
+  }
+}
+
+}  // namespace cruller::test

@@ -1,0 +1,21 @@
+find_library(OPENCL_LOADER OpenCL)
+find_library(VULKAN_LOADER vulkan)
+if(NOT OPENCL_LOADER OR NOT VULKAN_LOADER)
+  return()
+endif()
+
+# Other people's drivers run in these two programs, with the simulator preloaded.
+add_executable(sim_opencl_host opencl_host_main.cpp ../support/opencl.cpp ../support/workload.cpp)
+target_link_libraries(sim_opencl_host PRIVATE cruller_test_main cruller_common ${OPENCL_LOADER})
+add_executable(sim_vulkan_host vulkan_host_main.cpp)
+target_link_libraries(sim_vulkan_host PRIVATE cruller_test_main ${VULKAN_LOADER})
+foreach(host sim_opencl_host sim_vulkan_host)
+  cruller_defaults(${host})
+  target_include_directories(${host} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  set_target_properties(${host} PROPERTIES UNITY_BUILD OFF)
+endforeach()
+target_compile_options(sim_vulkan_host PRIVATE -Wno-missing-field-initializers)
+
+cruller_test(sim USES cruller_sim cruller_test_opencl)
+target_include_directories(sim_tests SYSTEM PRIVATE ${DRM_INCLUDE_DIR})
+add_dependencies(sim_tests sim_opencl_host sim_vulkan_host cruller-i915-sim cruller_icd cruller-compiler)
