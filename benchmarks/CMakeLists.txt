@@ -1,3 +1,5 @@
+add_subdirectory(cache)
+
 # It reaches every driver, Cruller included, through the ICD loader.
 find_library(OPENCL_LOADER OpenCL)
 if(NOT OPENCL_LOADER)

@@ -23,3 +23,10 @@ function(example name)
 endfunction()
 
 example(filter)
+
+add_executable(minimal minimal/minimal.c)
+cruller_defaults(minimal)
+target_link_libraries(minimal PRIVATE Cruller::cruller)
+if(TARGET cruller-compiler AND TARGET Cruller::command)
+  add_subdirectory(kiosk)
+endif()

@@ -41,6 +41,7 @@ endif()
 install(TARGETS cruller ARCHIVE COMPONENT development)
 finish_install(point_archive_at_compiler development)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT development)
+get_target_property(sealed_options cruller_sealed INTERFACE_LINK_OPTIONS)
 configure_package_config_file(CrullerConfig.cmake.in CrullerConfig.cmake INSTALL_DESTINATION ${package_folder}
                               PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(CrullerConfigVersion.cmake COMPATIBILITY SameMajorVersion)

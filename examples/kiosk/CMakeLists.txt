@@ -6,6 +6,6 @@ if(NOT TARGET Cruller::cruller)
 endif()
 
 add_executable(kiosk kiosk.c)
-target_link_libraries(kiosk PRIVATE Cruller::cruller)
-target_link_options(kiosk PRIVATE -static LINKER:--gc-sections)
+target_link_libraries(kiosk PRIVATE Cruller::sealed)
+target_link_options(kiosk PRIVATE -static)
 cruller_embed_kernels(kiosk FILES plasma.cl)

@@ -2,8 +2,31 @@
 
 #include "common/limits.h"
 #include "runtime/build/job.h"
+#include "runtime/build/search.h"
 
 namespace cruller::build {
+
+// Cruller::sealed has the linker put the second of these in the place of the first, which is weak so that no call
+// to it is inlined. Nothing then refers to SQLite, the compressor or the compiler's client.
+extern "C" [[gnu::weak]] void cruller_build(const wire::Request& request, Result& result) {
+  cache::Headers headers;
+  result = run_job(request, headers, Purpose::run);
+}
+
+extern "C" void cruller_build_sealed(const wire::Request& request, Result& result) {
+  cache::Headers headers;
+  Search search(request, headers);
+  try {
+    if (!traced("search bundles", [&] { return search.search_bundles() || search.adopt_headerless(); })) {
+      search.fail(Status::no_compiler, concat("this program is in no bundle (", search.explain("", {}),
+                                              "), and its host is linked with Cruller::sealed"));
+    }
+  } catch (const Error& error) {
+    search.fail(Status::failed, error.what());
+  }
+  result = search.finish();
+}
+
 namespace {
 
 Result refusal(Status status, std::string_view cause) {
@@ -33,8 +56,9 @@ Result submit(Action action, Language language, std::string_view source, std::st
     if (input->type == BinaryType::executable) return refusal(Status::failed, "an executable cannot be linked again");
     request.inputs.push_back(input->code);
   }
-  cache::Headers files;
-  return run_job(request, files, Purpose::run);
+  Result result;
+  cruller_build(request, result);
+  return result;
 }
 
 }  // namespace
