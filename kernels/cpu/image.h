@@ -13,9 +13,16 @@ typedef struct {
 typedef constant ImageView* View;
 
 // The back end compiles a kernel once for each of these, and runs a version only if all the kernel's images are of
-// its class. Both UNORM_INT8 and UNSIGNED_INT8 are in the two special classes.
-enum { ANY_IMAGES, R8_IMAGES, RGBA8_IMAGES };
+// its class. Both UNORM_INT8 and UNSIGNED_INT8 are in the two classes of bytes. The usual images are those for which
+// `is_unusual` is false; their code is faster than that for any image, and longer.
+enum { ANY_IMAGES, R8_IMAGES, RGBA8_IMAGES, USUAL_IMAGES };
 int __cruller_image_class(void) __attribute__((const));
+HELPER bool has_known_format() {
+  return __cruller_image_class() == R8_IMAGES || __cruller_image_class() == RGBA8_IMAGES;
+}
+
+typedef uint2 loose_uint2 __attribute__((aligned(2)));
+typedef uint4 loose_uint4 __attribute__((aligned(4)));
 
 #define NONE -1
 // For each channel order: where red, green, blue and alpha are read from, and which of them each place is written from.
@@ -69,7 +76,9 @@ HELPER Order order_of(View image) {
 }
 HELPER Channel channel_of(View image) { return channels[image->type - CLK_SNORM_INT8]; }
 HELPER bool is_srgb(View image) { return image->order == CLK_sRGBA | image->order == CLK_sBGRA; }
-HELPER bool is_unusual(View image) { return channel_of(image).is_unusual | is_srgb(image); }
+HELPER bool is_unusual(View image) {
+  return __cruller_image_class() == ANY_IMAGES && (channel_of(image).is_unusual | is_srgb(image));
+}
 
 // The widths of red, green and blue in a packed type, or zeros.
 HELPER int3 packed_bits(int type) {
@@ -85,18 +94,19 @@ HELPER int row_offset(View image, int3 at) { return at.y * (int)image->row_pitch
 HELPER int3 size_of(View image) { return (int3)(image->width, image->height, image->depth); }
 
 #define DECLARE_VIEW(access, type) View PRIMITIVE __cruller_image_view(access type) __attribute__((const));
-#define IMAGE_TYPES(M, access)                                                                           \
-  M(access, image1d_t)                                                                                   \
-  M(access, image1d_buffer_t) M(access, image1d_array_t) M(access, image2d_t) M(access, image2d_array_t) \
-      M(access, image3d_t) M(access, image2d_depth_t) M(access, image2d_array_depth_t)
+#define IMAGE_TYPES(M, access)                                                                    \
+  M(access, image1d_t)                                                                            \
+  M(access, image1d_buffer_t)                                                                     \
+  M(access, image1d_array_t) M(access, image2d_t) M(access, image2d_array_t) M(access, image3d_t) \
+      M(access, image2d_depth_t) M(access, image2d_array_depth_t)
 #define ALL_IMAGES(M) IMAGE_TYPES(M, read_only) IMAGE_TYPES(M, write_only) IMAGE_TYPES(M, read_write)
 ALL_IMAGES(DECLARE_VIEW)
 
 // M(access, type, dimensions, is an array, the width of its coordinates, `c` as x, y and slice or layer)
-#define IMAGE_SHAPES(M, access)                                                                            \
-  M(access, image1d_t, 1, false, , (c, 0, 0))                                                              \
-  M(access, image1d_buffer_t, 1, false, , (c, 0, 0)) M(access, image1d_array_t, 1, true, 2, (c.x, 0, c.y)) \
-      M(access, image2d_t, 2, false, 2, (c, 0)) M(access, image2d_array_t, 2, true, 4, (c.xyz))            \
-          M(access, image3d_t, 3, false, 4, (c.xyz))
+#define IMAGE_SHAPES(M, access)                                                                   \
+  M(access, image1d_t, 1, false, , (c, 0, 0))                                                     \
+  M(access, image1d_buffer_t, 1, false, , (c, 0, 0))                                              \
+  M(access, image1d_array_t, 1, true, 2, (c.x, 0, c.y)) M(access, image2d_t, 2, false, 2, (c, 0)) \
+      M(access, image2d_array_t, 2, true, 4, (c.xyz)) M(access, image3d_t, 3, false, 4, (c.xyz))
 #define DEPTH_SHAPES(M, access) \
   M(access, image2d_depth_t, 2, false, 2, (c, 0)) M(access, image2d_array_depth_t, 2, true, 4, (c.xyz))

@@ -23,7 +23,19 @@ HELPER uint4 load_pixel(View image, int3 at, bool is_outside) {
   const int bytes = channel_of(image).bytes, offset = row_offset(image, at) + at.x * image->pixel_size;
   const int4 offsets = (place & ~(place >> 31)) * bytes;
   uint4 bits;
-  if (image->pixel_size <= 4) {
+  if (__cruller_image_class() == USUAL_IMAGES) {
+    // Only channels of 8 bits come in another order than RGBA.
+    if (image->pixel_size == 16) return ((global const loose_uint4*)row)[at.x] & (is_outside ? 0 : ~0u);
+    if (image->pixel_size == 8) {
+      const uint2 words = ((global const loose_uint2*)row)[at.x];
+      EACH_ELEMENT(4) bits[i] = offsets[i] < 4 ? words.x : words.y;
+    } else if (image->pixel_size == 4) {
+      bits = ((global const uint*)row)[at.x];
+    } else {
+      bits = image->pixel_size == 2 ? ((global const ushort*)row)[at.x] : row[at.x];
+    }
+    bits >>= as_uint4(offsets * 8);
+  } else if (image->pixel_size <= 4) {
     bits = (uint4)word_at(image, offset) >> as_uint4(offsets * 8);
   } else {
     EACH_ELEMENT(4) bits[i] = word_at(image, offset + offsets[i]);
@@ -62,7 +74,7 @@ SLOW_PATH float4 decode_unusual(View image, uint4 bits) {
 // A pixel, short of what `finish` does, which can wait until after filtering.
 HELPER float4 decode(View image, uint4 bits) {
   const float4 whole = convert_float4(as_int4(bits));
-  if (__cruller_image_class() != ANY_IMAGES) return whole;
+  if (has_known_format()) return whole;
   if (RARELY(is_unusual(image))) return decode_unusual(image, bits);
   return image->type == CLK_FLOAT ? as_float4(bits) : whole * channel_of(image).inverse;
 }
@@ -104,9 +116,9 @@ HELPER uint4 fetch(View image, int dimensions, bool is_array, int sampler, float
   return fetch(image, dimensions, is_array, sampler, at);
 }
 
-// The special classes hold no infinity, for which the shorter form would give a NaN.
+// The known formats hold no infinity, for which the shorter form would give a NaN.
 HELPER float4 blend(float4 a, float4 b, float weight) {
-  return __cruller_image_class() == ANY_IMAGES ? a * (1 - weight) + b * weight : a + (b - a) * weight;
+  return !has_known_format() ? a * (1 - weight) + b * weight : a + (b - a) * weight;
 }
 
 HELPER float4 filter(View image, int dimensions, bool is_array, int sampler, float3 c) {

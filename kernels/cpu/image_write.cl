@@ -19,8 +19,7 @@ HELPER void store_pixel(View image, int dimensions, bool is_array, int3 at, uint
   EACH_ELEMENT(4) placed[i] = bits[order_of(image).source[i]] & ~0u >> (32 - bytes * 8);
   const uint first = bytes == 4 ? placed.x : placed.x | placed.y << bytes * 8 | (bytes == 1 ? placed.z << 16 | placed.w << 24 : 0);
   const uint second = bytes == 4 ? placed.y : placed.z | placed.w << 16;
-  typedef uint2 loose_uint2 __attribute__((aligned(2)));
-  typedef uint4 loose_uint4 __attribute__((aligned(4)));
+  
   if (image->pixel_size == 4) ((global uint*)row)[at.x] = first;
   else if (image->pixel_size == 1) row[at.x] = first;
   else if (image->pixel_size == 2) ((global ushort*)row)[at.x] = first;
@@ -61,10 +60,10 @@ SLOW_PATH uint4 encode_unusual(View image, float4 colour) {
   return bits;
 }
 
-HELPER uint highest_value(View image) { return __cruller_image_class() == ANY_IMAGES ? channel_of(image).highest : 255; }
+HELPER uint highest_value(View image) { return !has_known_format() ? channel_of(image).highest : 255; }
 
 HELPER uint4 encode(View image, float4 colour) {
-  if (__cruller_image_class() == ANY_IMAGES) {
+  if (!has_known_format()) {
     if (RARELY(is_unusual(image))) return encode_unusual(image, colour);
     if (image->type == CLK_FLOAT) return as_uint4(colour);
   }

@@ -78,9 +78,10 @@ float BUILT_IN log(float x) {
   const Split s = split_any(x);
   return s.e * M_LN2_F + (s.f + log_tail(s.f));
 }
+HELPER float small_log2(float f) { return (f + log_tail(f)) * (M_LOG2E_F - 1) + log_tail(f) + f; }
 float BUILT_IN log2(float x) {
   const Split s = split_any(x);
-  return (s.f + log_tail(s.f)) * (M_LOG2E_F - 1) + log_tail(s.f) + s.f + s.e;
+  return small_log2(s.f) + s.e;
 }
 float BUILT_IN log10(float x) {
   const Split s = split_any(x);
@@ -94,8 +95,16 @@ float BUILT_IN native_log2(float x) {
 float BUILT_IN native_log(float x) { return native_log2(x) * M_LN2_F; }
 float BUILT_IN native_log10(float x) { return native_log2(x) * 0.301029996f; }
 
-// x^y for a positive normal x. The logarithm is carried in two floats, since y magnifies its error.
-HELPER float plain_pow(float x, float y) {
+// y magnifies the error of the logarithm. Up to 8, which covers every gamma curve, that stays well within 16 ulp.
+HELPER float gentle_pow(float x, float y) {
+  const Split s = split(x);
+  const float whole = y * s.e, part = y * (log_tail(s.f) * M_LOG2E_F + s.f * M_LOG2E_F) + product_error(y, s.e, whole);
+  const float rounded = whole + part + ROUNDER;
+  return scale(small_exp2(whole - (rounded - ROUNDER) + part), limit(rounded, ROUNDER - 153, ROUNDER + 130));
+}
+
+// Beyond that, the logarithm is carried in two floats.
+HELPER float steep_pow(float x, float y) {
   const float two_log2e = 0x1.715476p+1f, two_log2e_low = 0x1.4ae0cp-25f;
   const Split x_split = split(x);
   const float f = x_split.f, divisor = 2 + f, inverse = 1 / divisor;
@@ -110,6 +119,9 @@ HELPER float plain_pow(float x, float y) {
   const float rounded = limit(power + power_low, -153, 130) + ROUNDER;
   return scale(small_exp2(limit(power - (rounded - ROUNDER) + power_low, -1, 1)), rounded);
 }
+
+// For a positive normal x.
+HELPER float plain_pow(float x, float y) { return RARELY(fabs(y) > 8) ? steep_pow(x, y) : gentle_pow(x, y); }
 
 float BUILT_IN pow(float x, float y) {
   float result = plain_pow(fabs(x), y);

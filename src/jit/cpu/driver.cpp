@@ -98,15 +98,23 @@ class DriverBuilder {
   }
 
   void classify_image(Value* view) {
-    auto is = [&](size_t field, uint32_t constant) {
-      return builder_.CreateICmpEQ(load(builder_.getInt32Ty(), view, field), builder_.getInt32(constant));
+    auto is_among = [&](size_t field, std::initializer_list<uint32_t> constants) {
+      Value* actual = load(builder_.getInt32Ty(), view, field);
+      return builder_.CreateOr(to_vector(
+          map_range(constants, [&](uint32_t c) { return builder_.CreateICmpEQ(actual, builder_.getInt32(c)); })));
     };
-    constexpr size_t type = offsetof(cpu::ImageView, channel_type);
-    Value* has_bytes = builder_.CreateOr(is(type, CL_UNORM_INT8), is(type, CL_UNSIGNED_INT8));
-    for (const auto& [image_class, order] : {std::pair(ImageClass::r8, CL_R), std::pair(ImageClass::rgba8, CL_RGBA)}) {
-      Value*& holds = class_holds_[unsigned(image_class)];
-      holds = builder_.CreateAnd({has_bytes, is(offsetof(cpu::ImageView, channel_order), order), holds});
-    }
+    auto require = [&](ImageClass images, Value* a, Value* b) {
+      Value*& holds = class_holds_[unsigned(images)];
+      holds = builder_.CreateAnd({a, b, holds});
+    };
+    constexpr size_t type = offsetof(cpu::ImageView, channel_type), order = offsetof(cpu::ImageView, channel_order);
+    Value* has_bytes = is_among(type, {CL_UNORM_INT8, CL_UNSIGNED_INT8});
+    require(ImageClass::r8, has_bytes, is_among(order, {CL_R}));
+    require(ImageClass::rgba8, has_bytes, is_among(order, {CL_RGBA}));
+    Value* is_wider = is_among(type, {CL_UNORM_INT16, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32, CL_SIGNED_INT8,
+                                      CL_SIGNED_INT16, CL_SIGNED_INT32, CL_FLOAT});
+    require(ImageClass::usual, builder_.CreateOr(has_bytes, is_wider),
+            builder_.CreateNot(is_among(order, {CL_sRGBA, CL_sBGRA})));
   }
 
   /// Runs `body` at least once.
@@ -285,7 +293,7 @@ class DriverBuilder {
   Function* entry_;
   std::vector<Value*> values_;  ///< An item function's arguments, as they stand.
   std::array<Value*, 3> begin_{}, end_{}, group_origin_{};
-  std::array<Value*, 3> class_holds_{builder_.getTrue(), builder_.getTrue(), builder_.getTrue()};
+  SmallVector<Value*, 4> class_holds_ = SmallVector<Value*, 4>(4, builder_.getTrue());
   SmallVector<std::pair<CallInst*, BasicBlock*>> inlined_;  ///< Each with where to go if it declines.
 };
 

@@ -6,7 +6,7 @@
 namespace cruller::jit {
 
 /// Which formats all a kernel's images have. Numbered as in kernels/cpu/image.h.
-enum class ImageClass { any, r8, rgba8 };
+enum class ImageClass { any, r8, rgba8, usual };
 
 /// A function that runs `lanes` neighbouring work-items of a row. Its parameters are those of the first of them.
 struct PacketFunction {

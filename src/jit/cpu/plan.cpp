@@ -17,8 +17,8 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned general_lanes = 8;
-constexpr std::pair<ImageClass, const char*> special_classes[] = {{ImageClass::r8, ".r8"},
-                                                                  {ImageClass::rgba8, ".rgba8"}};
+constexpr std::pair<ImageClass, const char*> special_classes[] = {
+    {ImageClass::r8, ".r8"}, {ImageClass::rgba8, ".rgba8"}, {ImageClass::usual, ".usual"}};
 
 bool synchronises(Function& item) {
   return any_of(std::array{"barrier", "__cruller_group_reduce", "__cruller_group_scan"},
@@ -72,9 +72,9 @@ class Planner {
       if (special.empty() && options_.optimise)
         code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
       Remarks unreported;
-      code.general = packet(*region.function,
-                            {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, Isa(target_)},
-                            options_.optimise ? unreported : remarks_);
+      code.general =
+          packet(*region.function, {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, Isa(target_)},
+                 options_.optimise ? unreported : remarks_);
     }
     for (const auto& [function, images] : special) {
       if (!vectorises || !obstacle_to_vectorising(*function).empty()) {
@@ -125,7 +125,7 @@ class Planner {
   PacketFunction fast(Function& region, ImageClass images) {
     const unsigned lanes = plan_.has_sub_groups ? kernel_.sub_group_size
                            : options_.lanes     ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
-                                            : choose_lanes(region, kernel_, plan_.ignores_groups, Isa(target_));
+                                                : choose_lanes(region, kernel_, plan_.ignores_groups, Isa(target_));
     remarks_[concat("region that runs ", lanes, " work-items in step")]++;
     PacketFunction result = packet(region, {lanes, false, Isa(target_)}, remarks_);
     result.images = images;

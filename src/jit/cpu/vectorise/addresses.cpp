@@ -9,6 +9,7 @@
 
 #include "common/error.h"
 #include "jit/cpu/item_function.h"
+#include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
 
 namespace cruller::jit {
@@ -41,72 +42,6 @@ Value* low_word(Packet& packet, Value* value, unsigned depth = 0) {
   }
   return builder.CreateSExtOrTrunc(packet.vector(value), words);
 }
-
-class Guesser {
- public:
-  explicit Guesser(Packet& packet) : packet_(packet) {}
-
-  std::optional<Offsets> guess(Value* value) {
-    if (packet_.shapes.is_uniform(value)) return Offsets(packet_.lanes);
-    if (const Shape& shape = packet_.shapes.of(value); shape.kind == Shape::linear) return shape.offsets;
-    if (const auto [known, is_new] = guesses_.try_emplace(value); !is_new) return known->second;
-    std::optional<Offsets> offsets = guess_anew(*cast<Instruction>(value));
-    return guesses_[value] = std::move(offsets);
-  }
-
- private:
-  std::optional<Offsets> guess_anew(Instruction& instruction) {
-    if (const auto terms = linear_terms(instruction)) {
-      Offsets sum(packet_.lanes);
-      for (const auto& [value, factor] : *terms) {
-        const std::optional<Offsets> term = guess(value);
-        if (!term) return {};
-        add_scaled(sum, *term, factor, instruction.getType());
-      }
-      return sum;
-    }
-    if (isa<SelectInst, PHINode, MinMaxIntrinsic>(instruction) || match(&instruction, m_Intrinsic<Intrinsic::abs>())) {
-      // Of a coordinate, its mirror image and a bound, the first is the likeliest.
-      std::optional<Offsets> best;
-      for (Value* choice : instruction.operands()) {
-        if (choice->getType() != instruction.getType() || packet_.shapes.is_uniform(choice)) continue;
-        if (std::optional<Offsets> offsets = guess(choice); offsets && (!best || offsets->back() > best->back()))
-          best = offsets;
-      }
-      return best;
-    }
-    if (!isa<BinaryOperator, SExtInst, ZExtInst>(instruction)) return {};
-    std::optional<Offsets> offsets = guess(instruction.getOperand(0));
-    if (!offsets || isa<CastInst>(instruction)) return offsets;
-    if (!packet_.shapes.is_uniform(instruction.getOperand(1))) return {};
-    if (all_zero(*offsets)) return offsets;
-    const APInt* constant = nullptr;
-    match(instruction.getOperand(1), m_APInt(constant));
-    auto in_steps_of = [&](unsigned shift, unsigned back) {
-      for (int64_t& offset : *offsets) offset = offset >> shift << back;
-      return offsets;
-    };
-    const bool is_large = !constant || constant->ugt(4 * packet_.lanes);
-    switch (instruction.getOpcode()) {
-      case Instruction::AShr:
-      case Instruction::LShr:
-        return constant && constant->ult(32) ? in_steps_of(constant->getZExtValue(), 0) : std::nullopt;
-      case Instruction::SDiv:
-      case Instruction::UDiv:
-        if (constant && constant->isPowerOf2()) return in_steps_of(constant->logBase2(), 0);
-        return is_large ? std::optional(Offsets(packet_.lanes)) : std::nullopt;
-      case Instruction::SRem:
-      case Instruction::URem: return is_large ? offsets : std::nullopt;
-      case Instruction::And:
-        if (!is_large || (constant && !constant->isShiftedMask())) return {};
-        return constant ? in_steps_of(constant->countr_zero(), constant->countr_zero()) : offsets;
-      default: return {};
-    }
-  }
-
-  Packet& packet_;
-  DenseMap<Value*, std::optional<Offsets>> guesses_;
-};
 
 /// void (to, to_offsets, from, from_offsets, active bits)
 Function& lane_copier(Module& module, uint64_t size) {
@@ -196,13 +131,35 @@ std::optional<Indexed> as_indexed(Packet& packet, Value* pointer) {
   return result;
 }
 
-SmallVector<Value*> lane_addresses(Packet& packet, Value* pointer) {
+std::optional<GuessedPattern> guess_pattern(Packet& packet, Value* pointer, uint64_t size,
+                                            function_ref<bool(const Offsets&)> is_useful) {
   IRBuilder<>& builder = packet.builder;
-  SmallVector<Value*> addresses;
+  const auto offsets =
+      packet.options.may_be_partial ? std::nullopt : likely_offsets(packet.shapes, packet.lanes, pointer);
+  const auto indexed =
+      offsets && !all_zero(*offsets) && is_useful(*offsets) ? as_indexed(packet, pointer) : std::nullopt;
+  if (!indexed) return {};
+  Offsets steps = *offsets;
+  for (int64_t& step : steps) step /= static_cast<int64_t>(indexed->scale);
+  Value* first = builder.CreateExtractElement(indexed->indices, uint64_t{0});
+  Value* expected = builder.CreateAdd(packet.broadcast(first), offsets_constant(first->getType(), steps));
+  Value* matches = builder.CreateSExt(builder.CreateICmpEQ(indexed->indices, expected), packet.full_mask()->getType());
+  return GuessedPattern{Pattern(packet, indexed->address(builder, first), *offsets, size), packet.all(matches)};
+}
+
+Value* lies_in_one_page(IRBuilder<>& builder, Value* start, uint64_t size) {
+  constexpr int32_t smallest_page = 4096;
+  Value* in_page = builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt32Ty()), smallest_page - 1);
+  return builder.CreateICmpSLE(in_page, builder.getInt32(smallest_page - static_cast<int32_t>(size)));
+}
+
+void for_each_address(Packet& packet, Value* pointer, function_ref<void(unsigned, Value*)> use) {
+  IRBuilder<>& builder = packet.builder;
+
   if (const auto pattern = packet.mask ? std::nullopt : known_pattern(packet, pointer, 0)) {
-    for (int64_t offset : pattern->offsets)
-      addresses.push_back(builder.CreatePtrAdd(pattern->base, builder.getInt64(offset)));
-    return addresses;
+    for (const auto& [lane, offset] : enumerate(pattern->offsets))
+      use(lane, builder.CreatePtrAdd(pattern->base, builder.getInt64(offset)));
+    return;
   }
   const std::optional<Indexed> indexed = as_indexed(packet, pointer);
   Value* vector = indexed ? indexed->indices : packet.vector(pointer);
@@ -211,14 +168,15 @@ SmallVector<Value*> lane_addresses(Packet& packet, Value* pointer) {
     vector = packet.blend(packet.active(packet.mask), vector,
                           packet.broadcast(builder.CreateExtractElement(vector, active)));
   }
+  // An element comes more cheaply from memory than from a register. `volatile` keeps LLVM from seeing through it.
+  AllocaInst* spilled = packet.temporary(vector->getType());
+  builder.CreateAlignedStore(vector, spilled, spilled->getAlign(), true);
+  Type* type = vector->getType()->getScalarType();
   for (unsigned lane = 0; lane < packet.lanes; ++lane) {
-    Value* element = builder.CreateExtractElement(vector, lane);
-    addresses.push_back(indexed ? indexed->address(builder, element) : element);
+    Value* element = builder.CreateLoad(type, builder.CreateConstGEP1_32(type, spilled, lane), true);
+    use(lane, indexed ? indexed->address(builder, element) : element);
   }
-  return addresses;
 }
-
-std::optional<Offsets> likely_offsets(Packet& packet, Value* pointer) { return Guesser(packet).guess(pointer); }
 
 bool owns_whole_span(Packet& packet, Value* pointer, const Pattern& pattern) {
   if (pointer->getType()->getPointerAddressSpace() == local_space) return pattern.span() <= local_memory_slack;

@@ -30,11 +30,20 @@ struct Indexed {
 
 std::optional<Indexed> as_indexed(Packet& packet, llvm::Value* pointer);
 
-/// Each lane's address as a scalar. An inactive lane is given an active one's.
-llvm::SmallVector<llvm::Value*> lane_addresses(Packet& packet, llvm::Value* pointer);
+/// A pattern that the lanes probably have, and an i1 that says if they do.
+struct GuessedPattern {
+  Pattern pattern;
+  llvm::Value* holds = nullptr;
+};
+std::optional<GuessedPattern> guess_pattern(Packet& packet, llvm::Value* pointer, uint64_t size,
+                                            llvm::function_ref<bool(const Offsets&)> is_useful);
 
-/// The byte offsets that the lanes' addresses probably have, as they do when an index is clamped or wrapped.
-std::optional<Offsets> likely_offsets(Packet& packet, llvm::Value* pointer);
+/// If so, and any of the bytes may be read, then none can fault.
+llvm::Value* lies_in_one_page(llvm::IRBuilder<>& builder, llvm::Value* start, uint64_t size);
+
+/// Each lane's address as a scalar. An inactive lane is given an active one's.
+void for_each_address(Packet& packet, llvm::Value* pointer,
+                      llvm::function_ref<void(unsigned lane, llvm::Value* address)> use);
 
 /// Whether the packet may read, and write back, the pattern's bytes that belong to no active lane.
 bool owns_whole_span(Packet& packet, llvm::Value* pointer, const Pattern& pattern);

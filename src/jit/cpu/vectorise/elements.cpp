@@ -56,7 +56,45 @@ Value* take_element(Packet& packet, Value* whole, unsigned index) {
     }
     return transpose(builder, rows)[index % 4];
   }
-  return builder.CreateShuffleVector(whole, createStrideMask(index, count, packet.lanes));
+  return pick_elements(packet, whole, createStrideMask(index, count, packet.lanes));
+}
+
+Value* pick_elements(Packet& packet, Value* whole, ArrayRef<int> indices) {
+  IRBuilder<>& builder = packet.builder;
+  const unsigned bits = whole->getType()->getScalarSizeInBits();
+  const unsigned total_bits = bits * element_count(whole->getType());
+  if (!packet.options.isa.has_avx2() || (bits != 8 && bits != 16) || total_bits % 32 != 0)
+    return builder.CreateShuffleVector(whole, indices);
+  // Only words can move across a register in one instruction. A shift for each lane does the rest.
+  SmallVector<int, 32> words;
+  Offsets shifts;
+  for (int index : indices) {
+    words.push_back(index * bits / 32);
+    shifts.push_back(index * bits % 32);
+  }
+  Value* picked = builder.CreateShuffleVector(
+      builder.CreateBitCast(whole, FixedVectorType::get(builder.getInt32Ty(), total_bits / 32)), words);
+  Value* narrow = builder.CreateTrunc(builder.CreateLShr(picked, offsets_constant(builder.getInt32Ty(), shifts)),
+                                      packet.widen(builder.getIntNTy(bits)));
+  return builder.CreateBitCast(narrow, packet.widen(whole->getType()->getScalarType()));
+}
+
+Value* concatenate(Packet& packet, ArrayRef<Value*> vectors) {
+  return vectors.size() == 1 ? vectors[0] : concatenateVectors(packet.builder, vectors);
+}
+
+Value* by_register(Packet& packet, ArrayRef<Value*> operands, function_ref<Value*(SmallVector<Value*>&)> apply) {
+  const unsigned count = element_count(operands[0]->getType());
+  const unsigned width =
+      std::min(count, packet.options.isa.register_bytes * 8 / operands[0]->getType()->getScalarSizeInBits());
+  SmallVector<Value*> results;
+  for (unsigned at = 0; at < count; at += width) {
+    SmallVector<Value*> parts;
+    for (Value* operand : operands)
+      parts.push_back(packet.builder.CreateShuffleVector(operand, createSequentialMask(at, width, 0)));
+    results.push_back(apply(parts));
+  }
+  return concatenate(packet, results);
 }
 
 Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
@@ -86,6 +124,20 @@ Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
         indices.push_back((i / 4 * 4 + lane % 4) * packet.lanes + lane / 4 * 4 + i % 4);
     }
     return builder.CreateShuffleVector(concatenateVectors(builder, rows), indices);
+  }
+  if (count == 3 && (bits == 8 || bits == 16)) {
+    // As four, which leaves 12 bytes to close up in each 128 bits, and then whole words to close up across them.
+    Value* padded =
+        join_elements(packet, {elements[0], elements[1], elements[2], PoisonValue::get(elements[0]->getType())});
+    const unsigned per_part = 128 / bits, word_count = packet.lanes * bits / 8;
+    SmallVector<int, 128> within, across;
+    for (unsigned i = 0; i < packet.lanes * 4; ++i)
+      within.push_back(i % per_part < per_part * 3 / 4 ? int(i + i % per_part / 3) : -1);
+    for (unsigned i = 0; i < word_count * 3 / 4; ++i) across.push_back(i + i / 3);
+    Value* words = builder.CreateBitCast(builder.CreateShuffleVector(padded, within),
+                                         FixedVectorType::get(builder.getInt32Ty(), word_count));
+    return builder.CreateBitCast(builder.CreateShuffleVector(words, across),
+                                 FixedVectorType::get(element, packet.lanes * 3));
   }
   return builder.CreateShuffleVector(concatenateVectors(builder, elements), createInterleaveMask(packet.lanes, count));
 }

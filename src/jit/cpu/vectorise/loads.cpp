@@ -2,13 +2,12 @@
 
 #include "jit/cpu/vectorise/addresses.h"
 #include "jit/cpu/vectorise/elements.h"
+#include "jit/cpu/vectorise/permuted_loads.h"
 
 namespace cruller::jit {
 namespace {
 
 using namespace llvm;
-
-constexpr uint64_t smallest_page = 4096;
 
 class LoadWidener {
  public:
@@ -26,24 +25,16 @@ class LoadWidener {
       ++packet_.remarks[pattern->is_contiguous() ? "contiguous load" : "load and shuffle"];
       return load_pattern(*pattern);
     }
-    const auto offsets = packet_.options.may_be_partial ? std::nullopt : likely_offsets(packet_, pointer_);
-    const auto indexed =
-        offsets && !all_zero(*offsets) && is_dense(*offsets) ? as_indexed(packet_, pointer_) : std::nullopt;
-    if (!indexed) {
-      ++packet_.remarks["gather"];
-      return gather();
+    auto fallback = [&] { return gather(); };
+    if (const auto guess =
+            guess_pattern(packet_, pointer_, size_, [&](const Offsets& offsets) { return is_dense(offsets); })) {
+      ++packet_.remarks["load that is contiguous if a check passes"];
+      return packet_.choose(guess->holds, [&] { return load_pattern(guess->pattern); }, fallback);
     }
-    ++packet_.remarks["load that is contiguous if a check passes"];
-    Offsets steps = *offsets;
-    for (int64_t& step : steps) step /= static_cast<int64_t>(indexed->scale);
-    Value* first = builder_.CreateExtractElement(indexed->indices, uint64_t{0});
-    Value* expected = builder_.CreateAdd(packet_.broadcast(first), offsets_constant(first->getType(), steps));
-    Value* matches =
-        builder_.CreateSExt(builder_.CreateICmpEQ(indexed->indices, expected), packet_.full_mask()->getType());
-    return packet_.choose(
-        packet_.all(matches),
-        [&] { return load_pattern(Pattern(packet_, indexed->address(builder_, first), *offsets, size_)); },
-        [&] { return gather(); });
+    if (Value* permuted = packet_.options.may_be_partial ? nullptr : load_by_permuting(packet_, load_, fallback))
+      return permuted;
+    ++packet_.remarks["gather"];
+    return gather();
   }
 
  private:
@@ -68,10 +59,7 @@ class LoadWidener {
       Type* type = mask->getType()->getWithNewBitWidth(size_ * 8 * packet_.lanes / element_count(mask->getType()));
       return builder_.CreateBitCast(builder_.CreateMaskedLoad(type, pattern.base, Align(1), mask), type_);
     }
-    // An active lane's page is mapped, so only a span that reaches into another page may fault.
-    Value* in_page =
-        builder_.CreateAnd(builder_.CreatePtrToInt(pattern.base, builder_.getInt64Ty()), smallest_page - 1);
-    Value* fits = builder_.CreateICmpSLE(in_page, builder_.getInt64(smallest_page - pattern.span()));
+    Value* fits = lies_in_one_page(builder_, pattern.base, pattern.span());
     return read_span(pattern,
                      packet_.choose(
                          fits, [&] { return pattern.base; },
@@ -101,14 +89,19 @@ class LoadWidener {
         indices.push_back(at / chunk == last ? at + (last + 1) * chunk - length : at);
       }
     }
-    return builder_.CreateShuffleVector(chunks.size() == 1 ? chunks[0] : concatenateVectors(builder_, chunks), indices);
+    Value* whole = concatenate(packet_, chunks);
+    const bool is_sparse_scalar = size_ == element_size_ && pattern.span() > 2 * size_ * packet_.lanes;
+    return is_sparse_scalar ? pick_elements(packet_, whole, indices) : builder_.CreateShuffleVector(whole, indices);
   }
 
   Value* gather() {
     const bool is_word = size_ == 4 || size_ == 8;
     const bool is_in_word = size_ < 4 && load_.getAlign() >= size_ && size_ != 3;
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
-    if (!packet_.options.isa.has_avx2() || has_known_places || (!is_word && !is_in_word)) return load_each();
+    // Separate loads are as fast as a gather instruction on AMD's processors, and much faster on Intel's since their
+    // Downfall microcode. But they take too much code for a packet that seldom runs.
+    const bool has_gather = packet_.options.isa.has_avx2() && packet_.options.may_be_partial && (is_word || is_in_word);
+    if (!has_gather || has_known_places) return load_each();
     std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
     if (is_word) {
       Type* type = load_.getType()->isVectorTy() ? packet_.widen(builder_.getIntNTy(size_ * 8)) : type_;
@@ -134,12 +127,17 @@ class LoadWidener {
   Value* load_each() {
     const bool is_one_word = load_.getType()->isVectorTy() && size_ <= 8 && isPowerOf2_64(size_);
     Type* type = is_one_word ? builder_.getIntNTy(size_ * 8) : load_.getType();
-    SmallVector<Value*> values;
-    for (Value* address : lane_addresses(packet_, pointer_)) values.push_back(plain_load(type, address));
-    if (type->isVectorTy()) return concatenateVectors(builder_, values);
-    Value* vector = PoisonValue::get(packet_.widen(type));
-    for (const auto& [lane, value] : enumerate(values)) vector = builder_.CreateInsertElement(vector, value, lane);
-    return builder_.CreateBitCast(vector, type_);
+    // Each 128 bits are filled apart, since x86 can insert only into the lowest.
+    const unsigned per_part =
+        type->isVectorTy() ? 1 : std::min<unsigned>(packet_.lanes, std::max<uint64_t>(16 / size_, 1));
+    SmallVector<Value*> parts;
+    for_each_address(packet_, pointer_, [&](unsigned lane, Value* address) {
+      Value* value = plain_load(type, address);
+      if (type->isVectorTy()) return parts.push_back(value);
+      if (lane % per_part == 0) parts.push_back(PoisonValue::get(FixedVectorType::get(type, per_part)));
+      parts.back() = builder_.CreateInsertElement(parts.back(), value, lane % per_part);
+    });
+    return builder_.CreateBitCast(concatenate(packet_, parts), type_);
   }
 
   Packet& packet_;

@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "jit/cpu/item_function.h"
+#include "jit/cpu/vectorise/byte_differences.h"
 #include "jit/cpu/vectorise/elements.h"
 
 namespace cruller::jit {
@@ -55,21 +56,16 @@ Value* widen_division(Packet& packet, BinaryOperator& division) {
 /// The instruction rounds to nearest as it converts.
 Value* round_to_int(Packet& packet, Value* floats) {
   IRBuilder<>& builder = packet.builder;
-  const unsigned width = std::min(packet.options.isa.words(), packet.lanes);
-  const Intrinsic::ID convert = width == 16  ? Intrinsic::x86_avx512_mask_cvtps2dq_512
-                                : width == 8 ? Intrinsic::x86_avx_cvt_ps2dq_256
-                                             : Intrinsic::x86_sse2_cvtps2dq;
-  SmallVector<Value*> parts;
-  for (unsigned i = 0; i < element_count(floats->getType()); i += width) {
-    SmallVector<Value*, 4> operands = {builder.CreateShuffleVector(floats, createSequentialMask(i, width, 0))};
-    if (width == 16) {
-      Value* current_rounding = builder.getInt32(4);
-      operands.append({Constant::getNullValue(FixedVectorType::get(builder.getInt32Ty(), width)),
-                       builder.getInt16(UINT16_MAX), current_rounding});
-    }
-    parts.push_back(builder.CreateIntrinsic(convert, {}, operands));
-  }
-  return parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts);
+  return by_register(packet, floats, [&](SmallVector<Value*>& operands) {
+    const unsigned width = element_count(operands[0]->getType());
+    if (width < 16)
+      return builder.CreateIntrinsic(width == 8 ? Intrinsic::x86_avx_cvt_ps2dq_256 : Intrinsic::x86_sse2_cvtps2dq, {},
+                                     operands);
+    Value* current_rounding = builder.getInt32(4);
+    operands.append({Constant::getNullValue(FixedVectorType::get(builder.getInt32Ty(), width)),
+                     builder.getInt16(UINT16_MAX), current_rounding});
+    return builder.CreateIntrinsic(Intrinsic::x86_avx512_mask_cvtps2dq_512, {}, operands);
+  });
 }
 
 Value* widen_cast(Packet& packet, CastInst& cast) {
@@ -198,6 +194,8 @@ Value* vector_form(Packet& packet, Instruction& instruction) {
 
 void widen_operation(Packet& packet, Instruction& instruction) {
   IRBuilder<>& builder = packet.builder;
+  if (is_call_to(instruction, byte_differences_name))
+    return widen_byte_differences(packet, cast<CallInst>(instruction));
   const Shape& shape = packet.shapes.of(&instruction);
   if (shape.kind == Shape::linear) {
     Value* first = first_lane_of(packet, instruction);

@@ -8,6 +8,7 @@
 #include "jit/cpu/collectives.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/sub_groups.h"
+#include "jit/cpu/vectorise/byte_differences.h"
 
 namespace cruller::jit {
 namespace {
@@ -94,6 +95,7 @@ Shape Shapes::infer(Instruction& instruction) const {
       is_call_to(instruction, scan_name) || is_call_to(instruction, shuffle_name)) {
     return {Shape::varying};
   }
+  if (is_call_to(instruction, byte_differences_name)) return {Shape::varying};  // It has no scalar form.
   if (all_of(instruction.operands(), [&](Value* operand) { return is_uniform(operand); })) return {Shape::uniform};
   if (!instruction.getType()->isIntOrPtrTy() || instruction.getType()->isIntegerTy(1)) return {Shape::varying};
   return infer_linear(instruction);

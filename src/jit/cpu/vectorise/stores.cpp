@@ -24,11 +24,34 @@ void store_each(Packet& packet, Value* vector, Value* pointer, uint64_t size) {
     vector = builder.CreateBitCast(vector, packet.widen(builder.getIntNTy(size * 8)));
   }
   const unsigned count = element_count(vector->getType()) / packet.lanes;
-  for (const auto& [lane, address] : enumerate(lane_addresses(packet, pointer))) {
+  for_each_address(packet, pointer, [&](unsigned lane, Value* address) {
     Value* value = count == 1 ? builder.CreateExtractElement(vector, lane)
                               : builder.CreateShuffleVector(vector, createSequentialMask(lane * count, count, 0));
     builder.CreateAlignedStore(value, address, Align(1));
+  });
+}
+
+/// With AVX-512, lanes that lie close together are spread out and stored under a mask, which skips the gaps.
+bool store_spread(Packet& packet, Value* vector, const Pattern& pattern) {
+  const unsigned count = element_count(vector->getType()) / packet.lanes;
+  const int64_t element_size = pattern.size / count;
+  auto is_between = [&](int64_t offset) { return offset % element_size != 0; };
+  if (!packet.options.isa.has_avx512() || pattern.span() > 4 * packet.lanes * pattern.size ||
+      any_of(pattern.offsets, is_between))
+    return false;
+  SmallVector<int, 128> elements(PowerOf2Ceil(pattern.span() / element_size), -1),
+      owners(elements.size(), packet.lanes);
+  for (const auto& [lane, offset] : enumerate(pattern.offsets)) {
+    for (unsigned i = 0; i < count; ++i) {
+      if (std::exchange(elements[offset / element_size + i], lane * count + i) != -1) return false;
+      owners[offset / element_size + i] = lane;
+    }
   }
+  IRBuilder<>& builder = packet.builder;
+  Value* active = packet.active(packet.mask);
+  builder.CreateMaskedStore(builder.CreateShuffleVector(vector, elements), pattern.base, Align(1),
+                            builder.CreateShuffleVector(active, Constant::getNullValue(active->getType()), owners));
+  return true;
 }
 
 void store_active(Packet& packet, Value* vector, const Pattern& pattern) {
@@ -45,38 +68,59 @@ void store_active(Packet& packet, Value* vector, const Pattern& pattern) {
                     pattern.size);
 }
 
-}  // namespace
-
-void widen_store(Packet& packet, StoreInst& store) {
+void store_pattern(Packet& packet, Value* vector, Value* pointer, const Pattern& pattern) {
   IRBuilder<>& builder = packet.builder;
-  Value* pointer = store.getPointerOperand();
-  Type* type = store.getValueOperand()->getType();
-  if (needs_own_access(packet, store)) return run_lane_by_lane(packet, store);
-  const uint64_t size = packet.layout.getTypeStoreSize(type);
-  const std::optional<Pattern> pattern = known_pattern(packet, pointer, size);
-  if (!pattern && packet.mask) return run_lane_by_lane(packet, store);
-
-  Value* vector = packet.vector(store.getValueOperand());
-  const auto order = pattern ? memory_order(*pattern, element_count(type)) : std::nullopt;
-  ++packet.remarks[order ? (packet.mask ? "masked store" : "contiguous store") : "scatter"];
+  const auto order = memory_order(pattern, element_count(vector->getType()) / packet.lanes);
   auto store_all = [&]() -> Value* {
-    builder.CreateAlignedStore(builder.CreateShuffleVector(vector, *order), pattern->base, Align(1));
+    builder.CreateAlignedStore(builder.CreateShuffleVector(vector, *order), pattern.base, Align(1));
     return nullptr;
   };
   auto store_some = [&]() -> Value* {
-    store_active(packet, vector, *pattern);
+    store_active(packet, vector, pattern);
     return nullptr;
   };
-  if (!packet.mask) {
-    order ? void(store_all()) : store_each(packet, vector, pointer, size);
-  } else if (pattern->is_contiguous() && owns_whole_span(packet, pointer, *pattern)) {
-    Value* old = builder.CreateAlignedLoad(vector->getType(), pattern->base, Align(1));
-    builder.CreateAlignedStore(packet.blend(packet.active(packet.mask), vector, old), pattern->base, Align(1));
-  } else if (order && !(pattern->is_contiguous() && packet.options.isa.has_avx512())) {
+  ++packet.remarks[!order ? "store with gaps" : packet.mask ? "masked store" : "contiguous store"];
+  if (!packet.mask && order) {
+    store_all();
+  } else if (!packet.mask) {
+    if (!store_spread(packet, vector, pattern)) store_each(packet, vector, pointer, pattern.size);
+  } else if (pattern.is_contiguous() && owns_whole_span(packet, pointer, pattern)) {
+    Value* old = builder.CreateAlignedLoad(vector->getType(), pattern.base, Align(1));
+    builder.CreateAlignedStore(packet.blend(packet.active(packet.mask), vector, old), pattern.base, Align(1));
+  } else if (order && !(pattern.is_contiguous() && packet.options.isa.has_avx512())) {
     packet.choose(packet.all(packet.mask), store_all, store_some);
-  } else {
+  } else if (packet.options.may_be_partial || pattern.is_contiguous() || !store_spread(packet, vector, pattern)) {
     store_some();
   }
+}
+
+}  // namespace
+
+void widen_store(Packet& packet, StoreInst& store) {
+  if (needs_own_access(packet, store)) return run_lane_by_lane(packet, store);
+  Value* pointer = store.getPointerOperand();
+  Value* vector = packet.vector(store.getValueOperand());
+  const uint64_t size = packet.layout.getTypeStoreSize(store.getValueOperand()->getType());
+  if (const auto pattern = known_pattern(packet, pointer, size))
+    return store_pattern(packet, vector, pointer, *pattern);
+
+  auto scatter = [&]() -> Value* {
+    packet.mask ? run_lane_by_lane(packet, store) : store_each(packet, vector, pointer, size);
+    return nullptr;
+  };
+  auto is_contiguous = [&](const Offsets& offsets) { return offsets == Shape::strided(packet.lanes, size).offsets; };
+  if (const auto guess = guess_pattern(packet, pointer, size, is_contiguous)) {
+    packet.choose(
+        guess->holds,
+        [&]() -> Value* {
+          store_pattern(packet, vector, pointer, guess->pattern);
+          return nullptr;
+        },
+        scatter);
+    return;
+  }
+  if (!packet.mask) ++packet.remarks["scatter"];
+  scatter();
 }
 
 }  // namespace cruller::jit

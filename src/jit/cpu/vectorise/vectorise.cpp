@@ -10,6 +10,9 @@
 #include "jit/cpu/collectives.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/sub_groups.h"
+#include "jit/cpu/vectorise/byte_differences.h"
+#include "jit/cpu/vectorise/merge_accesses.h"
+#include "jit/cpu/vectorise/narrow_integers.h"
 #include "jit/cpu/vectorise/packet.h"
 
 namespace cruller::jit {
@@ -221,6 +224,11 @@ std::string obstacle_to_vectorising(Function& region) {
 
 Function& vectorise(Function& region, const PacketOptions& options, Remarks& remarks) {
   make_structured(region);
+  if (const unsigned merged = merge_neighbouring_accesses(region, options.lanes))
+    remarks["run of neighbouring accesses that is made one"] += merged;
+  if (const unsigned sums = find_byte_differences(region)) remarks["sum of the differences of bytes"] += sums;
+  if (const unsigned narrowed = options.may_be_partial ? 0 : narrow_integers(region, options.lanes))
+    remarks["expression that is computed in 16 bits"] += narrowed;
   Function* function = nullptr;
   {
     Packet packet(region, options, remarks);

@@ -1,0 +1,186 @@
+#include "jit/cpu/vectorise/merge_accesses.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Operator.h>
+
+#include <map>
+
+#include "jit/cpu/vectorise/likely_offsets.h"
+#include "jit/passes/address_spaces.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+constexpr int64_t max_merged_bytes = 32;
+
+/// An address as a sum of unknowns and a constant, modulo 2^32. That tells how far apart two addresses in one buffer
+/// are, since no buffer is over 2 GiB.
+struct AddressSum {
+  std::map<Value*, uint32_t> unknowns;
+  uint32_t constant = 0;
+
+  void add(Value* value, uint32_t factor, unsigned depth = 0) {
+    auto is_wide = [](Value* integer) {
+      return integer->getType()->isPointerTy() || integer->getType()->getScalarSizeInBits() >= 32;
+    };
+    if (auto* number = dyn_cast<ConstantInt>(value); number && is_wide(number)) {
+      constant += number->getValue().getLoBits(32).getZExtValue() * factor;
+      return;
+    }
+    auto* instruction = depth < 10 && is_wide(value) ? dyn_cast<Instruction>(value) : nullptr;
+    if (instruction && isa<SExtInst, ZExtInst>(value) && is_wide(instruction->getOperand(0)))
+      return add(instruction->getOperand(0), factor, depth + 1);
+    const auto terms = instruction && !isa<FreezeInst>(value) ? linear_terms(*instruction) : std::nullopt;
+    if (!terms) {
+      unknowns[value] += factor;
+      return;
+    }
+    for (const auto& [term, scale] : *terms) add(term, factor * scale, depth + 1);
+    if (instruction->getOpcode() == Instruction::Xor) constant -= factor;
+    if (auto* step = dyn_cast<GEPOperator>(value)) {
+      MapVector<Value*, APInt> indices;
+      APInt fixed(64, 0);
+      step->collectOffset(instruction->getDataLayout(), 64, indices, fixed);
+      constant += fixed.getZExtValue() * factor;
+    }
+  }
+};
+
+/// Loads, or stores, of one type at known distances, with nothing between them that forbids bringing them together.
+struct Family {
+  std::map<Value*, uint32_t> unknowns;
+  Instruction* eldest = nullptr;
+  uint32_t origin = 0;
+  std::map<int32_t, Instruction*> members{};  ///< By offset from `origin`.
+};
+
+class Merger {
+ public:
+  Merger(Function& region, unsigned lanes) : lanes_(lanes), shapes_(region, lanes), layout_(region.getDataLayout()) {
+    for (BasicBlock& block : region) {
+      for (Instruction& instruction : block) visit(instruction);
+      close_where([](Family&) { return true; });
+    }
+  }
+
+  unsigned merge() {
+    for (const SmallVector<Instruction*>& run : runs_) isa<LoadInst>(run[0]) ? merge_loads(run) : merge_stores(run);
+    return runs_.size();
+  }
+
+ private:
+  static bool may_overlap(Instruction& access, Instruction& other) {
+    if (access.hasMetadata(LLVMContext::MD_invariant_load) || other.hasMetadata(LLVMContext::MD_invariant_load))
+      return false;
+    if (!isa<LoadInst, StoreInst>(other) || other.isAtomic()) return true;
+    const unsigned a = getLoadStoreAddressSpace(&access), b = getLoadStoreAddressSpace(&other);
+    if (a != b) return a == generic_space || b == generic_space;
+    const auto* first = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
+    const auto* second = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&other)));
+    return !first || !second || first == second || (!first->hasNoAliasAttr() && !second->hasNoAliasAttr());
+  }
+
+  void visit(Instruction& instruction) {
+    if (!instruction.mayReadOrWriteMemory()) return;
+    Value* pointer = getLoadStorePointerOperand(&instruction);
+    Type* type = pointer ? getLoadStoreType(&instruction) : nullptr;
+    const bool is_candidate = pointer && !instruction.isAtomic() && !instruction.isVolatile() &&
+                              !shapes_.is_uniform(pointer) && (type->isIntegerTy() || type->isFloatingPointTy()) &&
+                              layout_.typeSizeEqualsStoreSize(type) && isPowerOf2_32(type->getScalarSizeInBits());
+    AddressSum address;
+    if (is_candidate) address.add(pointer, 1);
+    const int32_t size = is_candidate ? type->getScalarSizeInBits() / 8 : 0;
+    auto accepts = [&](Family& family) {
+      const int32_t offset = address.constant - family.origin;
+      return is_candidate && family.eldest->getOpcode() == instruction.getOpcode() &&
+             getLoadStoreType(family.eldest) == type &&
+             getLoadStorePointerOperand(family.eldest)->getType() == pointer->getType() &&
+             family.unknowns == address.unknowns && offset % size == 0 &&
+             (isa<LoadInst>(instruction) || !family.members.contains(offset));
+    };
+    close_where([&](Family& family) {
+      return (instruction.mayWriteToMemory() || isa<StoreInst>(family.eldest)) && !accepts(family) &&
+             may_overlap(*family.eldest, instruction);
+    });
+    if (!is_candidate) return;
+    auto family = find_if(open_, accepts);
+    if (family == open_.end()) family = open_.insert(family, {address.unknowns, &instruction, address.constant});
+    family->members.emplace(address.constant - family->origin, &instruction);
+  }
+
+  void close_where(function_ref<bool(Family&)> ends) {
+    std::erase_if(open_, [&](Family& family) {
+      if (!ends(family)) return false;
+      if (family.members.size() > 1) find_runs(family);
+      return true;
+    });
+  }
+
+  void find_runs(const Family& family) {
+    // A run that reached into the next work-item's elements would be slower than its parts.
+    int64_t room = max_merged_bytes;
+    if (const auto offsets = likely_offsets(shapes_, lanes_, getLoadStorePointerOperand(family.eldest))) {
+      int64_t stride = 0;
+      for (unsigned lane = 1; lane < lanes_; ++lane)
+        stride = std::max(stride, std::abs(int64_t{int32_t((*offsets)[lane] - (*offsets)[lane - 1])}));
+      if (stride != 0) room = std::min(room, stride);
+    }
+    const int64_t size = layout_.getTypeStoreSize(getLoadStoreType(family.eldest));
+    for (auto member = family.members.begin(); member != family.members.end();) {
+      SmallVector<Instruction*> run = {member->second};
+      for (int64_t bytes = size; bytes + size <= room && run.size() < 16; bytes += size) {
+        const auto next = family.members.find(member->first + bytes);
+        if (next == family.members.end()) break;
+        run.push_back(next->second);
+      }
+      if (static_cast<int64_t>(run.size()) * size != room || run.size() > 6) run.resize(bit_floor(run.size()));
+      std::advance(member, run.size());
+      if (run.size() > 1) runs_.push_back(std::move(run));
+    }
+  }
+
+  /// The address of a run's first element, from that of `member`, where the builder stands.
+  Value* start_of(IRBuilder<>& builder, ArrayRef<Instruction*> run, Instruction* const* member) const {
+    const int64_t back = (member - run.begin()) * layout_.getTypeStoreSize(getLoadStoreType(*member));
+    Value* pointer = getLoadStorePointerOperand(*member);
+    return back == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(-back));
+  }
+
+  static bool is_earlier(Instruction* a, Instruction* b) { return a->comesBefore(b); }
+
+  void merge_loads(ArrayRef<Instruction*> run) const {
+    const auto* earliest = std::ranges::min_element(run, is_earlier);
+    IRBuilder<> builder(*earliest);
+    Value* vector = builder.CreateAlignedLoad(FixedVectorType::get(run[0]->getType(), run.size()),
+                                              start_of(builder, run, earliest), getLoadStoreAlignment(run[0]));
+    for (const auto& [i, load] : enumerate(run)) {
+      builder.SetInsertPoint(load);
+      load->replaceAllUsesWith(builder.CreateExtractElement(vector, i));
+    }
+    for (Instruction* load : run) load->eraseFromParent();
+  }
+
+  void merge_stores(ArrayRef<Instruction*> run) const {
+    const auto* latest = std::ranges::max_element(run, is_earlier);
+    IRBuilder<> builder(*latest);
+    Value* vector = PoisonValue::get(FixedVectorType::get(getLoadStoreType(run[0]), run.size()));
+    for (const auto& [i, store] : enumerate(run)) vector = builder.CreateInsertElement(vector, store->getOperand(0), i);
+    builder.CreateAlignedStore(vector, start_of(builder, run, latest), getLoadStoreAlignment(run[0]));
+    for (Instruction* store : run) store->eraseFromParent();
+  }
+
+  unsigned lanes_;
+  Shapes shapes_;
+  const DataLayout& layout_;
+  std::vector<Family> open_;
+  std::vector<SmallVector<Instruction*>> runs_;
+};
+
+}  // namespace
+
+unsigned merge_neighbouring_accesses(Function& region, unsigned lanes) { return Merger(region, lanes).merge(); }
+
+}  // namespace cruller::jit
