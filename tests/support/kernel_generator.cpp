@@ -141,7 +141,12 @@ ulong hash = 0;
                       "(uchar)(x + 230)",
                       "(x % $k)",
                       "(x & ($P - 1))",
-                      "max(x - (int)n, 0)"}),
+                      "max(x - (int)n, 0)",
+                      "(int)(x * 0.75f)",
+                      "(x * 5 / 3)",
+                      "(999 - x * (int)n / 3)",
+                      "(in[id] + n)",
+                      "(in[x * $k] + 256)"}),
                 {}, 0);
   }
 
@@ -171,42 +176,46 @@ ulong hash = 0;
     if (one_in(3))
       return fill("as_$T(($U)(" + pick({"$W + $W", "$W - $W", "$W * $W", "$W << ($U)$k", "$W * ($U)$K + $W"}) + "))",
                   type, depth);
-    return fill("($T)(" +
-                    pick({"$E ^ $E",
-                          "$E & $E",
-                          "$E | $E",
-                          "~$E",
-                          "$E >> $E",
-                          "$E >> ($T)$k",
-                          "$E / (($E & ($T)63) + ($T)1)",
-                          "$E % (($E & ($T)63) + ($T)1)",
-                          "$E / ($T)$P",
-                          "$E % ($T)7",
-                          "min($E, $E)",
-                          "max($E, $E)",
-                          "add_sat($E, $E)",
-                          "sub_sat($E, $E)",
-                          "hadd($E, $E)",
-                          "rhadd($E, $E)",
-                          "mul_hi($E, $E)",
-                          "rotate($E, $E)",
-                          "popcount($E)",
-                          "clz($E)",
-                          "as_$T(abs_diff($E, $E))",
-                          "as_$T(abs($E))",
-                          "$C ? $E : $E",
-                          "$E < $E ? $E : $E",
-                          "convert_$T($O)",
-                          "convert_$T_sat($O)",
-                          "($t)table[$S & 7]",
-                          "clamp($E, ($T)$k, ($T)100)",
-                          "convert_$T_sat_rte(convert_float$N($E & ($T)127) * 2.5f - 99)",
-                          "convert_$T_sat(fmin(floor(convert_float$N($O) * 0.25f), 1000))",
-                          "($t)((in[$I] + 3 * in[$I] + $K * in[$I] + 8) >> $k)",
-                          "($t)(abs_diff(in[x * 8], in[x * 8 + 70]) + abs_diff(in[x * 8 + 1], in[x * 8 + 71]) + "
-                          "abs(in[x * 8 + 2] - in[x * 8 + 72]) + abs(in[x * 8 + 3] - in[x * 8 + 73]))"}) +
-                    ")",
-                type, depth);
+    return fill(
+        "($T)(" +
+            pick({"$E ^ $E",
+                  "$E & $E",
+                  "$E | $E",
+                  "~$E",
+                  "$E >> $E",
+                  "$E >> ($T)$k",
+                  "$E / (($E & ($T)63) + ($T)1)",
+                  "$E % (($E & ($T)63) + ($T)1)",
+                  "$E / ($T)$P",
+                  "$E % ($T)7",
+                  "min($E, $E)",
+                  "max($E, $E)",
+                  "add_sat($E, $E)",
+                  "sub_sat($E, $E)",
+                  "hadd($E, $E)",
+                  "rhadd($E, $E)",
+                  "mul_hi($E, $E)",
+                  "rotate($E, $E)",
+                  "popcount($E)",
+                  "clz($E)",
+                  "as_$T(abs_diff($E, $E))",
+                  "as_$T(abs($E))",
+                  "$C ? $E : $E",
+                  "$E < $E ? $E : $E",
+                  "convert_$T($O)",
+                  "convert_$T_sat($O)",
+                  "($t)table[$S & 7]",
+                  "($t)in[in[$I] + n]",
+                  "($t)(uchar)clamp((in[$I] * $K - in[$I] * $k + (char)$S) >> $k, 0, 255)",
+                  "($t)(short)(in[$I] > (char)$S ? abs(in[$I] - (char)$S) / $k : (in[$I] * 200 + (ushort)$S) >> $k)",
+                  "clamp($E, ($T)$k, ($T)100)",
+                  "convert_$T_sat_rte(convert_float$N($E & ($T)127) * 2.5f - 99)",
+                  "convert_$T_sat(fmin(floor(convert_float$N($O) * 0.25f), 1000))",
+                  "($t)((in[$I] + 3 * in[$I] + $K * in[$I] + 8) >> $k)",
+                  "($t)(abs_diff(in[x * 8], in[x * 8 + 70]) + abs_diff(in[x * 8 + 1], in[x * 8 + 71]) + "
+                  "abs(in[x * 8 + 2] - in[x * 8 + 72]) + abs(in[x * 8 + 3] - in[x * 8 + 73]))"}) +
+            ")",
+        type, depth);
   }
 
   Text condition(int depth) {
@@ -254,6 +263,9 @@ ulong hash = 0;
               "shared[me] = $S;\nfor (int half_size = size / 2; half_size > 0; half_size /= 2) "
               "{\nbarrier(CLK_LOCAL_MEM_FENCE);\nif (me < half_size) shared[me] += shared[me + "
               "half_size];\n}\nbarrier(CLK_LOCAL_MEM_FENCE);\nv0 ^= shared[0];\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
+              "shared[me] = $S;\nbarrier(CLK_LOCAL_MEM_FENCE);\nif (get_local_id(0) < n * $P) shared[me] *= 3;\n"
+              "if (get_local_id(0) == 0) shared[me] += n;\nbarrier(CLK_LOCAL_MEM_FENCE);\nv0 += shared[size - 1 - "
+              "me];\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
               "v0 += work_group_reduce_add($S);\n", "v0 ^= work_group_reduce_min(as_int($S));\n",
               "v0 += work_group_scan_exclusive_add($S);\n", "v0 ^= work_group_scan_inclusive_max($S);\n",
               "v0 += work_group_broadcast($S, get_local_size(0) - 1, 0);\n", "v0 += work_group_any($C) != 0;\n"}),

@@ -6,9 +6,9 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "common/serial.h"
+#include "jit/cpu/accesses.h"
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
 #include "jit/cpu/item_function.h"
@@ -59,28 +59,6 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   }
 }
 
-/// A group has one thread, so its local memory needs no atomics. And a host's pointer may have any alignment, on
-/// which x86's aligned moves would fault.
-void relax_accesses(Function& function) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
-        atomic && atomic->getPointerAddressSpace() == local_space) {
-      lowerAtomicRMWInst(atomic);
-    } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-               swap && swap->getPointerAddressSpace() == local_space) {
-      lowerAtomicCmpXchgInst(swap);
-    } else if (auto* load = dyn_cast<LoadInst>(&instruction); load && load->getPointerAddressSpace() != private_space) {
-      load->setAlignment(std::min(load->getAlign(), Align(8)));
-    } else if (auto* store = dyn_cast<StoreInst>(&instruction);
-               store && store->getPointerAddressSpace() != private_space) {
-      store->setAlignment(std::min(store->getAlign(), Align(8)));
-    } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
-      block->setDestAlignment(Align(1));
-      if (auto* copy = dyn_cast<MemTransferInst>(block)) copy->setSourceAlignment(Align(1));
-    }
-  }
-}
-
 /// Returns the size of the program's own variables.
 uint64_t keep_used_globals(Module& module) {
   for (bool again = true; again;) {
@@ -125,6 +103,7 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
     relax_accesses(function);
+    separate_address_spaces(function);
     // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
     using enum Stock;
     run_passes(function, {sroa, early_cse, adce, simplify_cfg, instsimplify, licm, early_cse, simplify_cfg}, &machine);

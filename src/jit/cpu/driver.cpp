@@ -174,7 +174,12 @@ class DriverBuilder {
     for (const auto& [region, code, start] : zip(plan_.regions.list, plan_.code, starts)) {
       builder_.SetInsertPoint(start);
       begin_state(region);
-      run_items(code, width, pitch);
+      Value* busy = width;
+      if (code.busy_items) {
+        inlined_.emplace_back(call_with(*code.busy_items, values_), nullptr);
+        busy = builder_.CreateBinaryIntrinsic(Intrinsic::umin, width, inlined_.back().first);
+      }
+      code.runs_by_column ? run_columns(code, busy, pitch) : run_items(code, busy, pitch);
       end_state(region);
       auto target = [&](unsigned number) { return number == 0 ? done : starts[number]; };
       if (region.successors.size() <= 1) {
@@ -239,16 +244,7 @@ class DriverBuilder {
     builder_.SetInsertPoint(top);
 
     auto call = [&](const PacketFunction& packet, Value* x, BasicBlock* again) {
-      value(Param::global_id) = plus(origin, x);
-      value(Param::local_id) = x;
-      value(Param::index) = plus(first_index, x);
-      std::vector<Value*> arguments = values_;
-      arguments.push_back(builder_.CreateSub(to, x));
-      arguments.resize(packet.function->arg_size());
-      for (Argument& parameter : packet.function->args()) {
-        if (parameter.use_empty()) arguments[parameter.getArgNo()] = PoisonValue::get(parameter.getType());
-      }
-      CallInst* result = builder_.CreateCall(packet.function, arguments);
+      CallInst* result = call_packet(packet, origin, x, to, first_index);
       Value* next = plus(x, builder_.getInt32(packet.lanes));
       builder_.CreateStore(next, position);
       builder_.CreateCondBr(builder_.CreateICmpULT(next, to), again, done);
@@ -267,14 +263,74 @@ class DriverBuilder {
       inlined_.emplace_back(call(packet, x, check), declined);
       builder_.SetInsertPoint(declined);
     }
-    CallInst* general = call(code.general, builder_.CreateLoad(builder_.getInt32Ty(), position), top);
-    // Out of line, it takes no registers from the fast loop. But the group's state must be in sight to be in registers.
+    place_general(code, call(code.general, builder_.CreateLoad(builder_.getInt32Ty(), position), top));
+    builder_.SetInsertPoint(done);
+  }
+
+  /// A tile is seldom more than one packet wide, so there the loop over y is the one worth making tight.
+  void run_columns(const RegionCode& code, Value* width, Value* pitch) {
+    Value* zero = builder_.getInt32(0);
+    Value* one = builder_.getInt32(1);
+    Value* height = value(Param::local_size, 1);
+    const PacketFunction& fast = code.fast[0];
+    count(zero, value(Param::local_size, 2), one, [&](Value* z) {
+      value(Param::local_id, 2) = z;
+      value(Param::global_id, 2) = plus(group_origin_[2], z);
+      count(zero, width, builder_.getInt32(fast.lanes), [&](Value* x) {
+        Value* row = variable(zero->getType());
+        builder_.CreateStore(zero, row);
+        BasicBlock *top = new_block("column"), *body = new_block("fast_body"), *declined = new_block("declined"),
+                   *done = new_block("column_done");
+        auto run_one_row = [&](BasicBlock* block, BasicBlock* again, function_ref<void(Value*)> run) {
+          builder_.SetInsertPoint(block);
+          Value* y = value(Param::local_id, 1) = builder_.CreateLoad(zero->getType(), row);
+          value(Param::global_id, 1) = plus(group_origin_[1], y);
+          run(builder_.CreateMul(plus(builder_.CreateMul(z, height), y), pitch));
+          builder_.CreateStore(plus(y, one), row);
+          builder_.CreateCondBr(builder_.CreateICmpULT(plus(y, one), height), again, done);
+        };
+        Value* end = plus(x, builder_.getInt32(fast.lanes));
+        builder_.CreateBr(top);
+        builder_.SetInsertPoint(top);
+        builder_.CreateCondBr(builder_.CreateICmpULE(end, width), body, declined, likely(builder_.getContext()));
+        run_one_row(body, body, [&](Value* first_index) {
+          inlined_.emplace_back(call_packet(fast, group_origin_[0], x, width, first_index), declined);
+        });
+        run_one_row(declined, top, [&](Value* first_index) {
+          count(x, builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, width), builder_.getInt32(code.general.lanes),
+                [&](Value* at) {
+                  place_general(code, call_packet(code.general, group_origin_[0], at, width, first_index));
+                });
+        });
+        builder_.SetInsertPoint(done);
+      });
+    });
+  }
+
+  CallInst* call_packet(const PacketFunction& packet, Value* origin, Value* x, Value* end, Value* first_index) {
+    value(Param::global_id) = plus(origin, x);
+    value(Param::local_id) = x;
+    value(Param::index) = plus(first_index, x);
+    std::vector<Value*> arguments = values_;
+    arguments.push_back(builder_.CreateSub(end, x));
+    return call_with(*packet.function, std::move(arguments));
+  }
+
+  CallInst* call_with(Function& function, std::vector<Value*> arguments) {
+    arguments.resize(function.arg_size());
+    for (Argument& parameter : function.args()) {
+      if (parameter.use_empty()) arguments[parameter.getArgNo()] = PoisonValue::get(parameter.getType());
+    }
+    return builder_.CreateCall(&function, arguments);
+  }
+
+  /// Out of line, it takes no registers from the fast loop. But the group's state must be in sight to be in registers.
+  void place_general(const RegionCode& code, CallInst* call) {
     if (code.fast.empty() || has_barriers()) {
-      inlined_.emplace_back(general, nullptr);
+      inlined_.emplace_back(call, nullptr);
     } else {
       code.general.function->setLinkage(GlobalValue::InternalLinkage);
     }
-    builder_.SetInsertPoint(done);
   }
 
   void inline_packets() {

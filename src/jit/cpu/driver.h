@@ -21,6 +21,9 @@ struct RegionCode {
   std::vector<PacketFunction> fast;
   /// Runs anything. If it has several lanes, a last parameter says how many work-items are left in the row.
   PacketFunction general;
+  /// It has one fast packet, and its work-items may run in any order, so each column of packets runs in turn.
+  bool runs_by_column = false;
+  llvm::Function* busy_items = nullptr;  ///< See busy_items.h.
 };
 
 struct KernelPlan {

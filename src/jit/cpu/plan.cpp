@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
+#include "jit/cpu/busy_items.h"
 #include "jit/cpu/costs.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/sub_groups.h"
@@ -56,8 +57,11 @@ class Planner {
       if (Function* copy = item.getParent()->getFunction(kernel_.name + suffix)) special.emplace_back(copy, images);
     }
     code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
+    widest_ = likely_row_length(item, kernel_, plan_.ignores_groups);
     const bool vectorises = should_vectorise(item);
 
+    const bool is_tiled =
+        has_barriers_ && !plan_.has_sub_groups && param(item, Param::printf_buffer)->use_empty() && uses_rows(item);
     Scratch scratch;
     prepare(item, scratch, vectorises);
     plan_.regions = split_at_barriers(item, scratch);
@@ -69,8 +73,11 @@ class Planner {
         continue;
       }
       if (has_barriers_) run_passes(*region.function, {Stock::simplify_cfg, Stock::instcombine});
+      if (!plan_.ignores_groups && !plan_.has_sub_groups && special.empty())
+        code.busy_items = count_busy_items(*region.function);
       if (special.empty() && options_.optimise)
         code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
+      code.runs_by_column = is_tiled && code.fast.size() == 1 && calls_to(*region.function, scan_name).empty();
       Remarks unreported;
       code.general =
           packet(*region.function, {plan_.has_sub_groups ? kernel_.sub_group_size : general_lanes, true, Isa(target_)},
@@ -125,7 +132,7 @@ class Planner {
   PacketFunction fast(Function& region, ImageClass images) {
     const unsigned lanes = plan_.has_sub_groups ? kernel_.sub_group_size
                            : options_.lanes     ? std::clamp(bit_floor(options_.lanes), general_lanes, 32U)
-                                                : choose_lanes(region, kernel_, plan_.ignores_groups, Isa(target_));
+                                                : std::min(choose_lanes(region, Isa(target_)), widest_);
     remarks_[concat("region that runs ", lanes, " work-items in step")]++;
     PacketFunction result = packet(region, {lanes, false, Isa(target_)}, remarks_);
     result.images = images;
@@ -157,6 +164,7 @@ class Planner {
   KernelPlan plan_;
   Remarks remarks_;
   bool has_barriers_ = false;
+  unsigned widest_ = 0;
 };
 
 }  // namespace
