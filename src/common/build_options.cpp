@@ -44,8 +44,8 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-cl-opt-disable", Form::flag, compiling | linking},
     {"-create-library", Form::flag, linking},
     {"-enable-link-options", Form::flag, linking},
-    // These permit something, or ask for what is always done.
     {"-cl-denorms-are-zero", Form::flag, compiling | linking},
+    // These permit something, or ask for what is always done.
     {"-cl-no-signed-zeroes", Form::flag, compiling | linking},  // As the section on linking spells it.
     {"-cl-no-subgroup-ifp", Form::flag, compiling | linking},
     {"-cl-strict-aliasing", Form::flag, compiling},

@@ -117,6 +117,38 @@ TEST_CASE("a pipe passes each packet once, and refuses when full or empty") {
   });
 }
 
+TEST_CASE("-cl-denorms-are-zero flushes on the CPU, in its own kernels alone") {
+  on_devices_with("", [](const Session& session) {
+    if (ask<cl_device_type>(clGetDeviceInfo, session.device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU) return;
+    for (const bool flush : {true, false}) {
+      const Kernel kernel = session.kernel("kernel void run(global float* out, global float* in) { *out = *in * 2; }",
+                                           "run", flush ? "-cl-denorms-are-zero" : "");
+      CHECK(map_on_device<float>(session, kernel, 1, std::vector{0x1p-140F})[0] == (flush ? 0 : 0x1p-139F));
+    }
+  });
+}
+
+TEST_CASE("the second result of a maths function reaches any address space") {
+  on_devices_with("", [](const Session& session) {
+    const Kernel kernel = session.kernel(R"(kernel void run(global float2* out, global float* in) {
+      float2 whole;
+      out[0] = fract((float2)(*in, -*in), &whole);
+      out[1] = modf(whole + 0.5f, out + 2);
+    })");
+    CHECK(map_on_device<float>(session, kernel, 6, std::vector{2.25F}) ==
+          std::vector{0.25F, 0.75F, 0.5F, -0.5F, 2.0F, -2.0F});
+  });
+}
+
+TEST_CASE("normalize keeps the digits of small elements beside huge ones") {
+  on_devices_with("", [](const Session& session) {
+    const Kernel kernel = session.kernel(
+        "kernel void run(global float2* out, global float* in) { *out = normalize((float2)(0x1p70f, *in)); }");
+    CHECK(map_on_device<float>(session, kernel, 2, std::vector{0x1.23456p-45F})[1] ==
+          Approx(0x1.23456p-115F).epsilon(4e-7).scale(0));
+  });
+}
+
 TEST_CASE("a linear filter with no address mode blends in the border, as on other CPU drivers") {
   on_devices_with("", [](const Session& session) {
     if (ask<cl_device_type>(clGetDeviceInfo, session.device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU) return;

@@ -1,6 +1,7 @@
 #include "jit/cpu/driver.h"
 
 #include <CL/cl.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -13,6 +14,11 @@ namespace cruller::jit {
 namespace {
 
 using namespace llvm;
+
+// Intel's Software Developer's Manual, volume 1, 10.2.3.
+constexpr uint32_t default_mxcsr = 0x1f80;
+constexpr uint32_t flush_to_zero = 0x8000;
+constexpr uint32_t denormals_are_zeros = 0x40;
 
 class DriverBuilder {
  public:
@@ -29,6 +35,7 @@ class DriverBuilder {
 
   Function& build() {
     builder_.SetInsertPoint(new_block("start"));
+    if (plan_.flushes_denormals) set_mxcsr(default_mxcsr | flush_to_zero | denormals_are_zeros);
     load_launch();
     load_arguments();
     if (plan_.ignores_groups) {
@@ -36,6 +43,7 @@ class DriverBuilder {
     } else {
       run_groups(2);
     }
+    if (plan_.flushes_denormals) set_mxcsr(default_mxcsr);
     builder_.CreateRetVoid();
     inline_packets();
     return *entry_;
@@ -55,6 +63,12 @@ class DriverBuilder {
     return load(builder_.getInt32Ty(), entry_->getArg(argument), offset + d * sizeof(uint64_t));
   }
   AllocaInst* variable(Type* type) { return IRBuilder<>(&entry_->front(), entry_->front().begin()).CreateAlloca(type); }
+
+  void set_mxcsr(uint32_t bits) {
+    Value* word = variable(builder_.getInt32Ty());
+    builder_.CreateStore(builder_.getInt32(bits), word);
+    builder_.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {}, word);
+  }
 
   void load_launch() {
     using cpu::Launch;

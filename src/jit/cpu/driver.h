@@ -30,6 +30,7 @@ struct KernelPlan {
   Regions regions;
   std::vector<RegionCode> code;  ///< For each region.
   bool ignores_groups = false;
+  bool flushes_denormals = false;
   bool has_sub_groups = false;  ///< Then a group is one row, as sub_groups.h says.
 };
 

@@ -51,6 +51,7 @@ class Planner {
   KernelPlan plan(Function& item) {
     plan_.ignores_groups = code_.ignores_groups = !depends_on_groups(item, kernel_);
     has_barriers_ = synchronises(item);
+    plan_.flushes_denormals = options_.flush_denormals;
     plan_.has_sub_groups = uses_sub_groups(item);
     SmallVector<std::pair<Function*, ImageClass>> special;
     for (const auto& [images, suffix] : special_classes) {

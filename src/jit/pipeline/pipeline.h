@@ -13,11 +13,12 @@ namespace cruller::jit {
 
 /// What the build's options ask of the stages after the front end.
 struct CodeOptions {
-  bool vectorise = true;   ///< False (`-cruller-scalar`) takes the CPU's scalar path, the oracle of the others.
-  unsigned lanes = 0;      ///< `-cruller-lanes=N`: work-items that run in step. 0 leaves it to the back end.
-  unsigned registers = 0;  ///< `-cruller-registers=N`: a smaller register file, to make a GPU's code spill.
-  bool optimise = true;    ///< False for `-cl-opt-disable`.
-  std::string emit;        ///< The stage that `cruller compile --emit` wants to see, or nothing.
+  bool vectorise = true;         ///< False (`-cruller-scalar`) takes the CPU's scalar path, the oracle of the others.
+  unsigned lanes = 0;            ///< `-cruller-lanes=N`: work-items that run in step. 0 leaves it to the back end.
+  unsigned registers = 0;        ///< `-cruller-registers=N`: a smaller register file, to make a GPU's code spill.
+  bool optimise = true;          ///< False for `-cl-opt-disable`.
+  bool flush_denormals = false;  ///< `-cl-denorms-are-zero`.
+  std::string emit;              ///< The stage that `cruller compile --emit` wants to see, or nothing.
 };
 
 /// What a compile says beside its binary.

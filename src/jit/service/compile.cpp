@@ -71,6 +71,7 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
   code.lanes = options.number("-cruller-lanes=");
   code.registers = options.number("-cruller-registers=");
   code.optimise = !options.has("-cl-opt-disable");
+  code.flush_denormals = options.has("-cl-denorms-are-zero");
   code.emit = request.emit;
   return build_executable(module, target, code, report);
 }
