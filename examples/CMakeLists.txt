@@ -5,7 +5,8 @@ add_library(example_common STATIC common/opencl.cpp common/picture.cpp common/pr
 cruller_defaults(example_common)
 target_include_directories(example_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(example_common SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(example_common PUBLIC Cruller::cruller)
+# The simulator is optional. It lets CRULLER_DEVICE=sim:CHIP run the examples on a machine with no Intel GPU.
+target_link_libraries(example_common PUBLIC Cruller::cruller Cruller::simulator)
 
 # example(NAME): build/examples/NAME, of NAME/main.cpp. It carries NAME/NAME.cl as text, and builds it when it runs.
 function(example name)
@@ -23,6 +24,7 @@ function(example name)
 endfunction()
 
 example(filter)
+example(motion)
 
 add_executable(minimal minimal/minimal.c)
 cruller_defaults(minimal)

@@ -32,3 +32,9 @@ typedef ushort LooseHalfWord __attribute__((aligned(1)));
     if (size == 1) *place = value;                                                                     \
   }
 READ(read_only) READ(read_write) WRITE(write_only) WRITE(read_write)
+
+// For built_in/motion.cl, which copies whole rows.
+__attribute__((weak)) const global uchar* PRIMITIVE __cruller_image_row(read_only image2d_t image, int y) {
+  const View view = __cruller_image_view(image);
+  return view->data + y * (int)view->row_pitch;
+}

@@ -1,8 +1,9 @@
 cruller_library(api USES cruller_cpu cruller_drm cruller_build)
-target_compile_definitions(cruller_api PUBLIC CRULLER_VERSION="${PROJECT_VERSION}")
+find_path(VA_INCLUDE_DIR va/va_drmcommon.h REQUIRED)
+target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR})
 
 set(objects "")
-foreach(part api cpu drm runtime build cache common)
+foreach(part api cpu drm runtime built_in_table build cache common)
   list(APPEND objects $<TARGET_OBJECTS:cruller_${part}>)
 endforeach()
 set(system_libraries sqlite3 zstd Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 #include "api/context.h"
 
+#include "api/va_surface.h"
 #include "common/settings.h"
 
 namespace cruller::api {
@@ -10,7 +11,11 @@ Context::Context(const cl_context_properties* properties, std::vector<ClDevice*>
       devices_(std::move(devices)),
       notify_(notify),
       user_data_(user_data) {
-  properties_.allow_only({CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC}, CL_INVALID_PROPERTY);
+  properties_.allow_only({CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_VA_API_DISPLAY_INTEL},
+                         CL_INVALID_PROPERTY);
+  auto* display = reinterpret_cast<void*>(properties_.get(CL_CONTEXT_VA_API_DISPLAY_INTEL, 0));
+  require(!display || is_va_display(display), CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
+          "not a VA display, or libva.so.2 is missing");
   if (const auto* platform = properties_.find(CL_CONTEXT_PLATFORM))
     checked(reinterpret_cast<cl_platform_id>(*platform));
   const auto user_sync = properties_.get(CL_CONTEXT_INTEROP_USER_SYNC, CL_FALSE);
@@ -23,6 +28,12 @@ ClDevice& Context::device(cl_device_id handle) const {
   ClDevice& device = checked(handle);
   require(std::ranges::count(devices_, &device) > 0, CL_INVALID_DEVICE, "the device is not in the context");
   return device;
+}
+
+std::vector<ClDevice*> Context::checked_devices(cl_uint count, const cl_device_id* handles) const {
+  std::vector<ClDevice*> list;
+  for (cl_device_id handle : checked_list(count, handles, "devices")) list.push_back(&device(handle));
+  return list;
 }
 
 void Context::report(const std::string& reason) const {

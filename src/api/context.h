@@ -16,6 +16,8 @@ class Context : public Counted, public _cl_context {
   std::span<ClDevice* const> devices() const { return devices_; }
   /// Throws CL_INVALID_DEVICE unless it is one of this context's.
   ClDevice& device(cl_device_id handle) const;
+  /// The same for a list, which may be empty.
+  std::vector<ClDevice*> checked_devices(cl_uint count, const cl_device_id* handles) const;
   template <class Predicate>
   bool any_device(const Predicate& predicate) const {
     return std::ranges::any_of(devices_, [&](const ClDevice* device) { return predicate(*device); });

@@ -13,8 +13,12 @@ constexpr std::string_view host_extensions[] = {
     "cl_khr_icd",
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
+    "cl_khr_external_memory",
+    "cl_khr_external_memory_dma_buf",
     "cl_khr_image2d_from_buffer",
     "cl_khr_suggested_local_work_size",
+    "cl_intel_planar_yuv",
+    "cl_intel_va_api_media_sharing",
 };
 
 struct FixedAnswer {
@@ -161,6 +165,10 @@ std::vector<cl_name_version> ClDevice::extensions() const {
   std::vector<cl_name_version> names = language_names(device_->target(), "cl_", first_version);
   for (std::string_view name : host_extensions) {
     if (!has(name)) names.push_back(name_version(name, first_version));
+  }
+  if (!built_in_kernels(*device_).empty()) {
+    for (const char* name : {"cl_intel_accelerator", "cl_intel_motion_estimation"})
+      names.push_back(name_version(name, first_version));
   }
   return names;
 }

@@ -1,9 +1,11 @@
 #include "api/device_search.h"
 
 #include "api/answer.h"
+#include "cache/location.h"
 #include "common/settings.h"
 #include "cpu/cpu_device.h"
 #include "drm/gen_device.h"
+#include "drm/self_test.h"
 
 namespace cruller::api {
 namespace {
@@ -29,7 +31,7 @@ DeviceSearch search_gpus(const std::function<void(Device&)>& admit) {
   for (int i = 0; i < render_node_count; ++i) {
     const std::string path = concat("/dev/dri/renderD", first_render_node + i);
     try_device(search, path, [&]() -> std::unique_ptr<Device> {
-      auto node = drm::open_render_node(path);
+      auto node = drm::open_node(path);
       if (!node) return nullptr;
       auto device = drm::make_device(std::move(node));
       admit(*device);
@@ -47,7 +49,8 @@ DeviceSearch search_devices() {
   bool wants_cpu = names.empty();
   for (const std::string& name : names) {
     if (name == "gen") {
-      DeviceSearch gpus = search_gpus([](Device&) {});
+      DeviceSearch gpus =
+          search_gpus([](Device& device) { drm::require_self_test(device, cache::configured_folder()); });
       wants_cpu |= gpus.devices.empty() && std::ranges::count(names, "cpu") == 0;
       std::ranges::move(gpus.devices, std::back_inserter(search.devices));
       std::ranges::move(gpus.notes, std::back_inserter(search.notes));

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "api/handle.h"
+#include "api/va_surface.h"
 
 // Only after runtime/opencl.h, which chooses what the Khronos headers declare.
 #include <CL/cl_icd.h>
@@ -177,6 +178,32 @@ void* find_extension_function(std::string_view name) {
       ENTRY(clCreateProgramWithILKHR),
       ENTRY(clGetKernelSubGroupInfoKHR),
       ENTRY(clGetKernelSuggestedLocalWorkSizeKHR),
+      ENTRY(clEnqueueAcquireExternalMemObjectsKHR),
+      ENTRY(clEnqueueReleaseExternalMemObjectsKHR),
+      ENTRY(clCreateAcceleratorINTEL),
+      ENTRY(clGetAcceleratorInfoINTEL),
+      ENTRY(clRetainAcceleratorINTEL),
+      ENTRY(clReleaseAcceleratorINTEL),
+      ENTRY(clGetDeviceIDsFromVA_APIMediaAdapterINTEL),
+      ENTRY(clCreateFromVA_APIMediaSurfaceINTEL),
+      ENTRY(clEnqueueAcquireVA_APIMediaSurfacesINTEL),
+      ENTRY(clEnqueueReleaseVA_APIMediaSurfacesINTEL),
+      ENTRY(clReportUnfreedIntel),
+      ENTRY(clMapBufferIntel),
+      ENTRY(clMapBufferGTTIntel),
+      ENTRY(clIntelMapBuffer),
+      ENTRY(clUnmapBufferIntel),
+      ENTRY(clUnmapBufferGTTIntel),
+      ENTRY(clIntelUnmapBuffer),
+      ENTRY(clPinBufferIntel),
+      ENTRY(clUnpinBufferIntel),
+      ENTRY(clGetGenVersionIntel),
+      ENTRY(clCreateProgramWithLLVMIntel),
+      ENTRY(clCreateBufferFromLibvaIntel),
+      ENTRY(clCreateImageFromLibvaIntel),
+      ENTRY(clCreateBufferFromFdINTEL),
+      ENTRY(clCreateImageFromFdINTEL),
+      ENTRY(clGetMemObjectFdIntel),
       ENTRY(cruller_version),
       ENTRY(cruller_set),
       ENTRY(cruller_add_bundle),

@@ -2,6 +2,7 @@
 #include "api/image.h"
 
 #include "api/external_memory.h"
+#include "api/va_surface.h"
 #include "runtime/host_copy.h"
 
 namespace cruller::api {
@@ -206,6 +207,7 @@ Answer MemObject::query_image(cl_image_info name) const {
     case CL_IMAGE_DEPTH: return type.has_depth ? layout.size[2] : 0;
     case CL_IMAGE_ARRAY_SIZE: return type.has_layers ? layout.size[2] : 0;
     case CL_IMAGE_BUFFER: return cl_mem{origin_.source};
+    case CL_IMAGE_VA_API_PLANE_INTEL: return va_plane().plane;
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES: return cl_uint{0};
     default: unknown_query(name);
@@ -269,6 +271,8 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
       };
       if (std::ranges::any_of(devices, has_format)) formats.push_back(format);
     }
+    if (type == CL_MEM_OBJECT_IMAGE2D && (flags & CL_MEM_NO_ACCESS_INTEL))
+      formats.push_back({CL_NV12_INTEL, CL_UNORM_INT8});
     if (out) std::copy_n(formats.begin(), std::min<size_t>(room, formats.size()), out);
     if (count) *count = formats.size();
   });

@@ -1,6 +1,7 @@
 // Making kernels, and setting their arguments.
 #include "api/kernel.h"
 
+#include "api/built_in.h"
 #include "api/image.h"
 #include "api/sampler.h"
 
@@ -102,7 +103,11 @@ const KernelArg& Kernel::parameter(cl_uint index) const {
 void Kernel::set_arg(cl_uint index, size_t size, const void* value) {
   const KernelArg& arg = parameter(index);
   Argument& argument = arguments_[index];
-  if (arg.kind == ArgKind::value) {
+  if (is_built_in() && index == 0) {
+    require(value, CL_INVALID_ARG_VALUE, "the accelerator is null");
+    const auto& modes = checked(argument_handle<cl_accelerator_intel>(arg, size, value)).modes();
+    argument.bytes.assign(reinterpret_cast<const char*>(&modes), sizeof modes);
+  } else if (arg.kind == ArgKind::value) {
     require(value, CL_INVALID_ARG_VALUE, "the value of argument '", arg.name, "' is null");
     require(size == arg.size, CL_INVALID_ARG_SIZE, "argument '", arg.name, "' takes ", arg.size, " bytes, not ", size);
     argument.bytes.assign(static_cast<const char*>(value), size);
@@ -158,6 +163,7 @@ Binding Kernel::bind(uint32_t index, const ClDevice& device) const {
   auto& object = static_cast<MemObject&>(*argument.object);
   if (arg.kind == ArgKind::image) {
     check_memory_argument(arg, object);  // Another object may have taken a released one's address.
+    object.check_acquired();
     const cl_image_format& format = object.image()->format;
     require(supports_format(device.device(), format) &&
                 (arg.access == Access::read_only ||

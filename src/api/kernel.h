@@ -13,6 +13,7 @@ class Kernel : public Counted, public _cl_kernel {
 
   /// What is the same on every device: the name and the arguments, but not their offsets.
   const KernelInfo& signature() const { return instances_.front().info(); }
+  bool is_built_in() const { return program_->source() == Program::Source::built_in; }
   /// A null device stands for the only one.
   std::pair<const ClDevice&, const KernelInfo&> on(cl_device_id device) const;
 

@@ -37,7 +37,10 @@ Answer query_group(const Kernel& kernel, cl_device_id handle, cl_kernel_work_gro
   const auto [device, info] = kernel.on(handle);
   switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE: return largest_group(device, info);
-    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return required_group(info);
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return kernel.is_built_in() ? Size3{} : required_group(info);
+    case CL_KERNEL_GLOBAL_WORK_SIZE:
+      require(kernel.is_built_in(), CL_INVALID_VALUE, "only a built-in kernel has a largest global size");
+      return Size3{device.limits().max_image_2d, device.limits().max_image_2d, 1};
     case CL_KERNEL_LOCAL_MEM_SIZE: return kernel.local_memory_size(info);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return size_t{info.simd_width};
     case CL_KERNEL_PRIVATE_MEM_SIZE: return info.private_memory_size;

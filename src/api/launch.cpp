@@ -1,4 +1,5 @@
 // Enqueueing kernels.
+#include "api/built_in.h"
 #include "api/cl_queue.h"
 #include "api/kernel.h"
 
@@ -30,7 +31,7 @@ void check_group(const Device& device, const KernelInfo& kernel, const Range& ra
           most, " work-items, not ", volume(range.group));
 }
 
-Range checked_range(const Device& device, const KernelInfo& kernel, const GivenRange& given) {
+Range checked_sizes(const GivenRange& given) {
   require(given.dimensions >= 1 && given.dimensions <= 3, CL_INVALID_WORK_DIMENSION,
           "there must be 1 to 3 dimensions, not ", given.dimensions);
   Range range{given.dimensions};
@@ -44,6 +45,17 @@ Range checked_range(const Device& device, const KernelInfo& kernel, const GivenR
             "an offset and a global size may add up to ", largest_global_id);
   }
   require(volume(range.global) < SIZE_MAX, CL_INVALID_GLOBAL_WORK_SIZE, "there are too many work-items to count");
+  return range;
+}
+
+Range checked_range(const Device& device, const Kernel& owner, const Launch& launch, const GivenRange& given) {
+  const KernelInfo& kernel = launch.kernel();
+  Range range = checked_sizes(given);
+  if (owner.is_built_in()) {
+    require(given.dimensions == 2, CL_INVALID_WORK_DIMENSION, "motion estimation takes a range of two dimensions");
+    require(!given.group, CL_INVALID_WORK_GROUP_SIZE, "motion estimation chooses its own groups");
+    return motion_range(launch, range);
+  }
   if (volume(range.global) == 0) return range;
   if (!given.group && kernel.required_group_size[0] > 0) {
     std::ranges::copy(kernel.required_group_size, range.group.begin());
@@ -57,8 +69,9 @@ Range checked_range(const Device& device, const KernelInfo& kernel, const GivenR
 void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_command_type type,
                     const GivenRange& given, const Sync& sync) {
   ClQueue& queue = checked(queue_handle);
-  Launch launch = checked_in(queue.context(), kernel_handle).prepare(queue.cl_device());
-  launch.range = checked_range(queue.device(), launch.kernel(), given);
+  const Kernel& kernel = checked_in(queue.context(), kernel_handle);
+  Launch launch = kernel.prepare(queue.cl_device());
+  launch.range = checked_range(queue.device(), kernel, launch, given);
   if (volume(launch.range.global) == 0) return queue.enqueue(type, {}, sync);
   queue.enqueue(type, std::move(launch), sync);
 }
@@ -104,7 +117,7 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue handle, cl_kernel k
   return guarded(handle, [&] {
     const ClQueue& queue = checked(handle);
     const Launch launch = checked_in(queue.context(), kernel).prepare(queue.cl_device());
-    const Range range = checked_range(queue.device(), launch.kernel(), {dimensions, offset, global, nullptr});
+    const Range range = checked_range(queue.device(), checked(kernel), launch, {dimensions, offset, global, nullptr});
     require(volume(range.global) > 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is 0");
     require(group, CL_INVALID_VALUE, "there is nowhere to put the size");
     std::copy_n(range.group.begin(), dimensions, group);

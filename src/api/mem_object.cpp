@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "api/va_surface.h"
+
 namespace cruller::api {
 
 MemObject::~MemObject() {
@@ -14,6 +16,22 @@ void MemObject::check_host_access(bool reads, bool writes) const {
           "the memory object's flags do not let the host read it");
   require(!writes || !(flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION,
           "the memory object's flags do not let the host write it");
+}
+
+const VaPlane& MemObject::va_plane() const {
+  require(origin_.va_plane != nullptr, CL_INVALID_VA_API_MEDIA_SURFACE_INTEL,
+          "the memory object was not made from a VA surface");
+  return *origin_.va_plane;
+}
+
+void MemObject::check_acquired() const {
+  require(!origin_.va_plane || origin_.va_plane->acquired, CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL,
+          "the VA surface has not been acquired");
+}
+
+cl_uint MemObject::map_count() const {
+  const std::lock_guard lock(mutex_);
+  return mappings_.size();
 }
 
 void MemObject::add_mapping(const Mapping& mapping) {
@@ -47,10 +65,8 @@ Answer MemObject::query(cl_mem_info name) const {
     case CL_MEM_OFFSET: return image() ? 0 : origin_.source_offset;
     case CL_MEM_USES_SVM_POINTER: return storage().traits().shared;
     case CL_MEM_PROPERTIES: return origin_.properties;
-    case CL_MEM_MAP_COUNT: {
-      const std::lock_guard lock(mutex_);
-      return static_cast<cl_uint>(mappings_.size());
-    }
+    case CL_MEM_MAP_COUNT: return map_count();
+    case CL_MEM_VA_API_MEDIA_SURFACE_INTEL: return va_plane().given;
     default: unknown_query(name);
   }
 }
@@ -69,7 +85,8 @@ MemObject& checked_image(const Context& context, cl_mem handle) {
 
 void check_mem_flags(cl_mem_flags flags) {
   constexpr cl_mem_flags known = kernel_access_flags | host_access_flags | host_pointer_flags |
-                                 CL_MEM_KERNEL_READ_AND_WRITE | CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL;
+                                 CL_MEM_KERNEL_READ_AND_WRITE | CL_MEM_PINNABLE |
+                                 CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL;
   require((flags & ~known) == 0, CL_INVALID_VALUE, "unknown memory flags ", flags & ~known);
   require(std::popcount(flags & kernel_access_flags) <= 1, CL_INVALID_VALUE, "the flags for kernels' access conflict");
   require(std::popcount(flags & host_access_flags) <= 1, CL_INVALID_VALUE, "the flags for the host's access conflict");

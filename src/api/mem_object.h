@@ -10,6 +10,8 @@ inline constexpr cl_mem_flags host_access_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 inline constexpr cl_mem_flags host_pointer_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
+struct VaPlane;
+
 class MemObject : public Memory, public _cl_mem {
  public:
   /// How the host made it.
@@ -23,6 +25,7 @@ class MemObject : public Memory, public _cl_mem {
     size_t chroma_offset = 0;  ///< Of an NV12 image's second plane.
     cl_uint packet_size = 0;
     cl_uint packet_count = 0;
+    std::shared_ptr<VaPlane> va_plane{};
   };
 
   MemObject(Context& context, Origin origin, HostMemory host, size_t size, const Storage::Traits& traits)
@@ -35,6 +38,8 @@ class MemObject : public Memory, public _cl_mem {
   const Origin& origin() const { return origin_; }
   cl_mem_flags flags() const { return origin_.flags; }
   void check_host_access(bool reads, bool writes) const;
+  /// Throws if the object is a VA surface that commands may not use now.
+  void check_acquired() const;
   Answer query(cl_mem_info name) const;
   Answer query_image(cl_image_info name) const;
 
@@ -45,12 +50,15 @@ class MemObject : public Memory, public _cl_mem {
     bool writes;
   };
   void add_mapping(const Mapping& mapping);
+  cl_uint map_count() const;
   /// Throws if no mapping starts at this address.
   Mapping take_mapping(const void* address);
 
   Farewells farewells;
 
  private:
+  const VaPlane& va_plane() const;
+
   Origin origin_;
   mutable std::mutex mutex_;
   std::vector<Mapping> mappings_;

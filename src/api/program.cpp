@@ -169,7 +169,7 @@ std::vector<std::string> Program::kernel_names() const {
   const std::lock_guard lock(mutex_);
   const auto built = std::ranges::find_if(builds_, [](const Build& build) { return bool(build.module); });
   require(built != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
-  if (source_ == Source::built_in) return split_names(text_, ';');
+
   std::vector<std::string> names;
   for (const KernelInfo& kernel : built->binary->kernels) names.push_back(kernel.name);
   return names;

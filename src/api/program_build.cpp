@@ -128,8 +128,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
   return returning(handle, code, [&] {
     Context& context = checked(handle);
     require(count > 0 && device_handles && sizes && binaries, CL_INVALID_VALUE, "a list is empty");
-    std::vector<ClDevice*> devices;
-    for (cl_device_id device : std::span(device_handles, count)) devices.push_back(&context.device(device));
+    const std::vector<ClDevice*> devices = context.checked_devices(count, device_handles);
     const auto program = make_ref<Program>(context, Program::Source::binary, "", devices);
     Failure failure;
     for (cl_uint i = 0; i < count; ++i) {
@@ -198,9 +197,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id* d
     Context& context = checked(handle);
     require(input_count > 0 && input_handles, CL_INVALID_VALUE, "there is nothing to link");
     require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
-    std::vector<ClDevice*> devices;
-    for (cl_device_id device : checked_list(count, device_handles, "devices"))
-      devices.push_back(&context.device(device));
+    std::vector<ClDevice*> devices = context.checked_devices(count, device_handles);
     if (devices.empty()) devices.assign(context.devices().begin(), context.devices().end());
     std::vector<ClDevice*> linkable = devices;
     const std::span inputs(input_handles, input_count);

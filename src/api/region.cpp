@@ -76,6 +76,7 @@ Box host_box(const void* pointer, const size_t* origin, const size_t* region, si
 }
 
 Box image_box(MemObject& image, const size_t* origin, const size_t* region) {
+  image.check_acquired();
   const ImageLayout& layout = *image.image();
   require(!is_planar(layout.format), CL_INVALID_OPERATION, "an NV12 image is reached through images of its planes");
   Size3 at = checked_triple(origin, "origin");

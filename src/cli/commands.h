@@ -33,6 +33,7 @@ struct Arguments {
   bool rebuild = false;
   bool append = false;
   bool repair = false;
+  bool gpu_test = false;
   std::string emit;
 
   std::string socket;
@@ -54,5 +55,6 @@ int compile(const Arguments& arguments);
 int embed(const Arguments& arguments);
 int serve(const Arguments& arguments);
 int doctor(const Arguments& arguments);
+int gpu_test(const Arguments& arguments);
 
 }  // namespace cruller::cli

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "api/device_search.h"
 #include "cache/bundle.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -20,6 +21,7 @@ class Examination {
       for (const auto& [name, target] : this_machine().devices)
         add("ok", "device", concat(name, ", target ", target->name));
       for (const std::string& note : this_machine().notes) add("note", "device", note);
+      if (setting(Setting::device).find("gen") == std::string::npos) unused_gpus();
       if (this_machine().devices.empty()) throw Error("there is none");
     });
   }
@@ -108,6 +110,17 @@ class Examination {
   }
 
  private:
+  void unused_gpus() {
+    const api::DeviceSearch gpus = api::search_gpus([](Device&) {});
+    for (const std::string& note : gpus.notes) add("note", "gpu", note);
+    for (const auto& gpu : gpus.devices) {
+      add("note", "gpu",
+          concat(gpu->describe().name,
+                 " is not used, as Cruller has run only on a simulator of it; "
+                 "try `cruller doctor --gpu-test`, and then CRULLER_DEVICE=gen"));
+    }
+  }
+
   void add(const char* status, const char* subject, std::string detail) {
     findings_.push_back({status, subject, std::move(detail)});
   }
@@ -128,6 +141,7 @@ class Examination {
 }  // namespace
 
 int doctor(const Arguments& arguments) {
+  if (arguments.gpu_test) return gpu_test(arguments);
   Examination examination;
   examination.devices();
   examination.compiler();

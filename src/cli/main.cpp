@@ -116,6 +116,8 @@ class CommandLine {
     jobs();
 
     add("doctor", doctor, "Check the devices, the compiler, the cache and bundles, and say what to mend");
+    command_->add_flag("--gpu-test", arguments_.gpu_test,
+                       "Test the Intel GPU thoroughly, and print a report for a bug");
     json();
   }
 

@@ -5,21 +5,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/host_copy.h"
 #include "runtime/system.h"
+#include "runtime/tiles.h"
 
 namespace cruller::drm {
 namespace {
 
 constexpr size_t cache_line_size = 64;
-
-// A Y tile is a page of 32 rows, as eight columns of 16 bytes ("Memory Views", "Tile Y").
-constexpr size_t y_tile_width = 128;
-constexpr size_t y_tile_height = 32;
-constexpr size_t y_tile_column = 16;
-
-size_t y_tiled_offset(size_t x, size_t y, size_t pitch) {
-  return (y - y % y_tile_height) * pitch + (x - x % y_tile_column) * y_tile_height + y % y_tile_height * y_tile_column;
-}
 
 size_t own_image_size(const ImageLayout& layout) { return layout.slice_pitch * layout.size[2]; }
 
@@ -27,6 +20,13 @@ size_t own_image_size(const ImageLayout& layout) { return layout.slice_pitch * l
 
 GenMemory::GenMemory(Gpu& gpu, const Storage& storage) : gpu_(gpu), storage_(storage) {
   choose_own_layout();
+  if (storage.traits().y_tiled) {
+    object_ = gpu.import(storage.traits().descriptor);
+    require(object_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the GPU cannot import the surface");
+    start_ = storage.traits().descriptor_offset;
+    is_copy_ = true;
+    return;
+  }
   if (!own_layout_ && (import_descriptor() || share_host_pages())) return;
   require(!storage.traits().shared, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the GPU cannot map shared virtual memory");
   is_copy_ = true;
@@ -40,9 +40,10 @@ void GenMemory::choose_own_layout() {
   ImageLayout layout = *image;
   const size_t row = layout.size[0] * layout.pixel_size;
   // Tiles keep a pixel near those above and below it. Gen7 may swizzle their addresses by the memory's channels.
-  if (storage_.traits().hidden && layout.type == CL_MEM_OBJECT_IMAGE2D && gpu_.design().version >= 80) {
+  if (storage_.traits().y_tiled ||
+      (storage_.traits().hidden && layout.type == CL_MEM_OBJECT_IMAGE2D && gpu_.design().version >= 80)) {
     tiling_ = Tiling::y_major;
-    layout.row_pitch = round_up(row, y_tile_width);
+    layout.row_pitch = round_up(layout.row_pitch, y_tile_width);
     layout.slice_pitch = layout.row_pitch * round_up(layout.size[1], y_tile_height);
   } else if (layout.size[2] > 1 && layout.slice_pitch != surface_slice_pitch(gpu_.design(), layout)) {
     layout.row_pitch = round_up(row, cache_line_size);
@@ -56,6 +57,7 @@ void GenMemory::choose_own_layout() {
 bool GenMemory::import_descriptor() {
   if (storage_.traits().descriptor >= 0) object_ = gpu_.import(storage_.traits().descriptor);
   if (object_) tiling_ = object_->tiling();
+  start_ = storage_.traits().descriptor_offset;
   return imported_ = object_ != nullptr;
 }
 
@@ -98,18 +100,13 @@ void GenMemory::transfer_image(bool to_gpu) {
   const ImageLayout& own = *own_layout_;
   std::vector<std::byte> bytes(own_image_size(own));
   if (!to_gpu) object_->read(start_, bytes);
-  const size_t row = host.size[0] * host.pixel_size;
-  const bool tiled = tiling_ == Tiling::y_major;
-  const size_t run = tiled ? y_tile_column : row;
-  for (size_t z = 0; z < host.size[2]; ++z) {
-    for (size_t y = 0; y < host.size[1]; ++y) {
-      for (size_t x = 0; x < row; x += run) {
-        std::byte* there =
-            bytes.data() + z * own.slice_pitch + (tiled ? y_tiled_offset(x, y, own.row_pitch) : y * own.row_pitch);
-        std::byte* here = storage_.host_address() + z * host.slice_pitch + y * host.row_pitch + x;
-        std::memcpy(to_gpu ? there : here, to_gpu ? here : there, std::min(run, row - x));
-      }
-    }
+  if (tiling_ == Tiling::y_major) {
+    copy_y_tiles(storage_.host_address(), host, bytes.data(), own.row_pitch, to_gpu);
+  } else {
+    const Place here = host_place(storage_.host_address(), host.row_pitch, host.slice_pitch);
+    const Place there = host_place(bytes.data(), own.row_pitch, own.slice_pitch);
+    copy_on_host(
+        {to_gpu ? here : there, to_gpu ? there : here, {host.size[0] * host.pixel_size, host.size[1], host.size[2]}});
   }
   if (to_gpu) object_->write(start_, bytes);
 }

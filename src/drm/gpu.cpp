@@ -68,14 +68,6 @@ std::optional<int> Gpu::parameter(int name) const {
   return try_call(DRM_IOCTL_I915_GETPARAM, &request) == 0 && value > 0 ? std::optional(value) : std::nullopt;
 }
 
-int Gpu::try_call(unsigned long request, void* argument) const {
-  int error = 0;
-  do {
-    error = node_->ioctl(request, argument);
-  } while (error == EINTR || error == EAGAIN);
-  return error;
-}
-
 void Gpu::call(unsigned long request, void* argument, const char* purpose) const {
   const int error = try_call(request, argument);
   if (error == 0) return;

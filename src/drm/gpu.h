@@ -62,7 +62,7 @@ class Gpu {
   bool pins() const { return design().version >= 80; }
 
   /// Returns 0 or an `errno` value, having repeated a request that was only interrupted.
-  int try_call(unsigned long request, void* argument) const;
+  int try_call(unsigned long request, void* argument) const { return node_->retry(request, argument); }
   void call(unsigned long request, void* argument, const char* purpose) const;
   /// For requests that give something back, which must not be lost to a passing failure.
   void insist(unsigned long request, void* argument) const noexcept;

@@ -27,7 +27,15 @@ class KernelNode : public Node {
 
 }  // namespace
 
-std::unique_ptr<Node> open_render_node(const std::string& path) {
+int Node::retry(unsigned long request, void* argument) {
+  int error = 0;
+  do {
+    error = ioctl(request, argument);
+  } while (error == EINTR || error == EAGAIN);
+  return error;
+}
+
+std::unique_ptr<Node> open_node(const std::string& path) {
   const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
   if (file >= 0) return std::make_unique<KernelNode>(Descriptor(file));
   if (errno == ENOENT) return nullptr;

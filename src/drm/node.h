@@ -15,6 +15,9 @@ class Node {
   /// Returns 0 or an `errno` value.
   virtual int ioctl(unsigned long request, void* argument) = 0;
 
+  /// The same, repeating a request that was only interrupted.
+  int retry(unsigned long request, void* argument);
+
   // Only a simulator has the rest.
   struct Tally {
     uint64_t instructions = 0;
@@ -28,7 +31,7 @@ class Node {
 };
 
 /// Null if there is no such file. Throws Error, with what to do, if it cannot be opened.
-std::unique_ptr<Node> open_render_node(const std::string& path);
+std::unique_ptr<Node> open_node(const std::string& path);
 /// Throws Error if there is no such chip, or the host was linked without Cruller::simulator.
 std::unique_ptr<Node> open_simulated_node(std::string_view chip);
 

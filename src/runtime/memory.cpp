@@ -58,9 +58,14 @@ void Storage::host_wrote(size_t offset, size_t size) {
   }
 }
 
-bool Storage::is_current_on(const Device& device) {
+void Storage::move_to_file(HostMemory mapping, int descriptor) {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(replicas_, [&](const Replica& r) { return r.device == &device && r.current; });
+  replicas_.clear();
+  std::copy_n(host_.get(), size_, mapping.get());
+  former_host_ = std::exchange(host_, std::move(mapping));
+  traits_.descriptor = descriptor;
+  traits_.padded = true;
+  traits_.hidden = false;
 }
 
 }  // namespace cruller

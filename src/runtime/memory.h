@@ -36,6 +36,8 @@ class Storage {
     bool hidden = false;  ///< The host has said that it will not touch the bytes.
     bool shared = false;  ///< Shared virtual memory: a device must see it at the host's address.
     int descriptor = -1;  ///< The dma-buf that the host's memory maps. Storage closes it.
+    size_t descriptor_offset = 0;
+    bool y_tiled = false;  ///< The dma-buf holds the image in tiles, and the host's memory is only a copy in rows.
   };
 
   Storage(HostMemory host, size_t size, const Traits& traits);
@@ -55,7 +57,8 @@ class Storage {
   DeviceMemory& on_device(Device& device, Use use);
   /// The host has changed a range that it mapped. Every version that is up to date stays so.
   void host_wrote(size_t offset, size_t size);
-  bool is_current_on(const Device& device);
+  /// Moves the host's version, which must be the only current one, to a mapping of a file. No command may be using it.
+  void move_to_file(HostMemory mapping, int descriptor);
 
  private:
   struct Replica {
@@ -68,6 +71,7 @@ class Storage {
   void refresh_host();
 
   HostMemory host_;
+  HostMemory former_host_;  ///< The host may still have a pointer into it.
   size_t size_;
   Traits traits_;
   std::atomic<bool> host_only_;  ///< The CPU device's launches need no lock.

@@ -95,8 +95,15 @@ class Scheduler {
     return true;
   }
 
-  void settle() {
-    for (Lock lock(mutex_); tidying_ > 0;) concluded_.wait_for(lock, nap);
+  void drain() {
+    for (Lock lock(mutex_); !ready_.empty() || !running_.empty();) {
+      const Queue& queue = *(running_.empty() ? ready_ : running_).front();
+      Ref<Event> event = queue.flight_.empty() ? queue.line_.front() : queue.flight_.back();
+      wait(*event, lock);
+      lock.unlock();
+      event = nullptr;
+      lock.lock();
+    }
   }
 
  private:
@@ -211,7 +218,6 @@ class Scheduler {
     const bool calls_back = !due.empty();
     if (calls_back) rouse(Haste::now);  // A callback may take any time at all.
     if (!calls_back) occupied_ -= is_runner;
-    tidying_ += is_runner;
     lock.unlock();
 
     call(due);
@@ -220,7 +226,6 @@ class Scheduler {
 
     lock.lock();
     if (calls_back) occupied_ -= is_runner;
-    tidying_ -= is_runner;
   }
 
   void take_batch(Queue& queue, const Event* goal, Callbacks& due) {
@@ -328,7 +333,7 @@ class Scheduler {
   void restart_in_child() {
     std::construct_at(&wanted_);
     std::construct_at(&concluded_);
-    runners_ = occupied_ = napping_ = tidying_ = 0;
+    runners_ = occupied_ = napping_ = 0;
     for (Queue* queue : std::exchange(running_, {})) {
       for (; !queue->flight_.empty(); queue->flight_.pop_back()) {
         Event* event = queue->flight_.back();
@@ -350,7 +355,6 @@ class Scheduler {
   unsigned runners_ = 0;
   unsigned occupied_ = 0;  ///< Runners in a command or a callback.
   unsigned napping_ = 0;
-  unsigned tidying_ = 0;  ///< Runners that still hold finished commands.
 };
 
 Queue::Queue(Device& device, bool out_of_order, bool profiling)
@@ -377,6 +381,6 @@ void Event::on_status(cl_int status, std::function<void(cl_int)> callback) {
 }
 bool Event::set_status(cl_int status) { return Scheduler::get().set_status(*this, status); }
 
-void settle_queues() { Scheduler::get().settle(); }
+void drain_queues() { Scheduler::get().drain(); }
 
 }  // namespace cruller

@@ -117,7 +117,7 @@ class Event : public Counted {
   std::vector<Callback> callbacks_;
 };
 
-/// Waits until no background thread holds on to a command that has finished.
-void settle_queues();
+/// Waits until every command of every queue has finished, but for those that a user event holds back.
+void drain_queues();
 
 }  // namespace cruller

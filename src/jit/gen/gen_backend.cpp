@@ -30,7 +30,7 @@ bool is_gen_native(std::string_view name) { return gen::find_primitive(name) || 
 
 void prepare_for_gen(llvm::Module& module, const Target&, ProgramBinary& binary) {
   // Pointers keep their 64 bits in memory, but offsets have 32, so the optimiser narrows what computes them.
-  module.setDataLayout(module.getDataLayoutStr() +
+  module.setDataLayout((module.getDataLayoutStr().empty() ? "e" : module.getDataLayoutStr()) +
                        "-p:64:64:64:32-p1:64:64:64:32-p2:64:64:64:32-p3:64:64:64:32-p4:64:64:64:32-n8:16:32");
   for (llvm::Function& function : module) describe_primitive(function);
   for (const KernelInfo& info : binary.kernels) resolve_launch_facts(*module.getFunction(info.name), info);

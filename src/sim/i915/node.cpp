@@ -23,7 +23,7 @@ Node::Node(const Chip& chip) : chip_(chip), file_(memfd_create("i915-sim", MFD_C
 
 Node::~Node() {
   for (const auto& [handle, object] : objects_) {
-    if (object.file_offset) munmap(object.host, object.size);
+    if (object.file_offset || object.inode) munmap(object.host, object.size);
   }
   close(file_);
 }
@@ -54,6 +54,7 @@ int Node::dispatch(unsigned long request, void* argument) {
     case _IOC_NR(DRM_IOCTL_I915_GET_RESET_STATS): return call(&Node::get_reset_stats, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_CREATE): return call(&Node::create_object, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_USERPTR): return call(&Node::create_user_object, argument);
+    case _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE): return call(&Node::import_object, argument);
     case _IOC_NR(DRM_IOCTL_GEM_CLOSE): return call(&Node::close_object, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP): return call(&Node::map_through_cpu, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP_GTT): return call(&Node::get_map_offset, argument);

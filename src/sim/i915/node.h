@@ -37,6 +37,7 @@ class Node final : public Simulator {
     uint32_t tiling = I915_TILING_NONE;
     uint32_t caching = I915_CACHING_NONE;
     bool read_only = false;
+    uint64_t inode = 0;  ///< Of an imported file, which stands for a dma-buf.
   };
 
   struct Context {
@@ -69,6 +70,7 @@ class Node final : public Simulator {
   void* map_object(const Object& object, uint64_t offset, uint64_t size) const;
   int create_object(drm_i915_gem_create& request);
   int create_user_object(drm_i915_gem_userptr& request);
+  int import_object(drm_prime_handle& request);
   int close_object(drm_gem_close& request);
   int map_through_cpu(drm_i915_gem_mmap& request);
   int get_map_offset(drm_i915_gem_mmap_gtt& request);

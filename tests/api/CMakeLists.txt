@@ -1,0 +1,10 @@
+find_package(nlohmann_json 3 REQUIRED)
+
+add_library(test_va_driver MODULE va_driver/main.c)
+cruller_defaults(test_va_driver)
+target_include_directories(test_va_driver SYSTEM PRIVATE ${DRM_INCLUDE_DIR})
+set_target_properties(test_va_driver PROPERTIES PREFIX "" OUTPUT_NAME test_drv_video)
+
+cruller_test(api USES cruller_test_opencl nlohmann_json::nlohmann_json va)
+target_compile_definitions(api_tests PRIVATE VA_DRIVER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(api_tests test_va_driver cruller-compiler)

@@ -1,0 +1,1 @@
+cruller_test(cpu USES cruller_cpu)

@@ -1,0 +1,2 @@
+cruller_test(examples)
+add_dependencies(examples_tests example_filter example_motion cruller_icd)
