@@ -123,13 +123,13 @@ INLINE uint distortion(Block block, int2 quarters, bool between_pixels, int firs
 
 // A key orders candidates by distortion and then by place, so the least is the first of the best, whoever finds it.
 INLINE uint whole_pixel_key(Block block, int index, int x_bits, uint best) {
-  const int2 quarters = 4 * (int2)(index & (1 << x_bits) - 1, index >> x_bits);
+  block.reference += (index >> x_bits) * WINDOW_PITCH + (index & (1 << x_bits) - 1);
   const int pieces = block.size * block.size / 16;
-  if (GROUP > 1) return min(best, index + (distortion(block, quarters, false, 0, pieces) << INDEX_BITS));
+  if (GROUP > 1) return min(best, index + (distortion(block, 0, false, 0, pieces) << INDEX_BITS));
   // Half of a block often rules a candidate out.
-  const uint key = index + (distortion(block, quarters, false, 0, pieces / 2) << INDEX_BITS);
+  const uint key = index + (distortion(block, 0, false, 0, pieces / 2) << INDEX_BITS);
   if (pieces > 4 && key > best) return best;
-  return min(best, key + (distortion(block, quarters, false, pieces / 2, pieces) << INDEX_BITS));
+  return min(best, key + (distortion(block, 0, false, pieces / 2, pieces) << INDEX_BITS));
 }
 
 // Returns the best place, in quarters of a pixel from the first candidate, and its distortion.
