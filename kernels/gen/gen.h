@@ -29,6 +29,8 @@ enum { INV = 1, LOG2, EXP2, SQRT, RSQRT, SIN, COS, DIVIDE = 9, POW };
 float __cruller_gen_math(uint FUNCTION, float a, float b);
 // Truncates to an integer of SIZE bytes, with saturation, and 0 for a NaN.
 uint __cruller_gen_saturate(float x, uint SIZE, uint IS_SIGNED);
+float __cruller_gen_widen_half(ushort bits);
+ushort __cruller_gen_narrow_float(float x);
 
 uint __cruller_gen_shuffle(uint x, uint lane);
 // Over the lanes that are enabled.

@@ -1,4 +1,4 @@
-// Single precision. A half is only ever converted.
+// Single precision.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -95,19 +95,7 @@ Operand Selector::select_division(const llvm::Instruction& division) {
 Operand Selector::select_float_cast(const llvm::Instruction& cast) {
   using I = llvm::Instruction;
   const Value* source = cast.getOperand(0);
-  const bool has_half = builder_.generation().has_half_type;
   if (part_count(source->getType()) != 1 || part_count(cast.getType()) != 1) unsupported(cast);
-  if (cast.getOpcode() == I::FPExt) {
-    const Operand bits = builder_.part(builder_.in_register(builder_.dword(slot(source))), 0, 2);
-    return has_half ? builder_.compute(Opcode::mov, Type::f, bits.as(Type::hf))
-                    : builder_.compute(Opcode::f16to32, Type::f, bits.as(Type::w));
-  }
-  if (cast.getOpcode() == I::FPTrunc) {
-    return builder_
-        .compute(has_half ? Opcode::mov : Opcode::f32to16, has_half ? Type::hf : Type::w,
-                 builder_.in_register(real(source)))
-        .as(Type::uw);
-  }
   if (source->getType()->isHalfTy() || cast.getType()->isHalfTy()) unsupported(cast);
   const bool is_signed = cast.getOpcode() == I::SIToFP || cast.getOpcode() == I::FPToSI;
   if (cast.getType()->isFloatTy()) return builder_.compute(Opcode::mov, Type::f, integer(source, is_signed));

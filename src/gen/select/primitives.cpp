@@ -103,6 +103,8 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
     return channels;
   };
   const Operand r0 = builder_.given(Origin::thread_header);
+  const bool has_half = builder_.generation().has_half_type;
+  const Type half = has_half ? Type::hf : Type::w;
   switch (primitive) {
     case Primitive::input: return {builder_.given(Origin::input, constant(0))};
     case Primitive::group_id: return {r0.plus(std::array{4, 24, 28}[constant(0)])};
@@ -130,6 +132,15 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
       builder_.last().saturate = true;
       return {result};
     }
+    case Primitive::widen_half: {
+      const Operand bits = builder_.part(builder_.in_register(builder_.dword(slot(call.getArgOperand(0)))), 0, 2);
+      return {builder_.compute(has_half ? Opcode::mov : Opcode::f16to32, Type::f, bits.as(half))};
+    }
+    case Primitive::narrow_float:
+      return {builder_
+                  .compute(has_half ? Opcode::mov : Opcode::f32to16, half,
+                           builder_.in_register(real(call.getArgOperand(0))))
+                  .as(Type::uw)};
     case Primitive::shuffle: return {shuffle(argument(0), argument(1))};
     case Primitive::reduce: return {reduce(argument(0), constant(1))};
     case Primitive::barrier: barrier(builder_); return {};

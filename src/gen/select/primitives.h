@@ -13,7 +13,7 @@ namespace cruller::gen {
 // clang-format off
 enum class Primitive : uint8_t {
   input, group_id, first_local_id, local_id, lane_id, log2_lanes, private_base, group_scratch, image_input,
-  math, multiply_high, saturate, shuffle, reduce, barrier, sample, load_texel, write_texel,
+  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, sample, load_texel, write_texel,
 };
 // clang-format on
 
@@ -41,6 +41,8 @@ inline constexpr PrimitiveFacts primitive_facts[] = {
     {"math", Primitive::math, PrimitiveFacts::as_arguments},
     {"multiply_high", Primitive::multiply_high, PrimitiveFacts::as_arguments},
     {"saturate", Primitive::saturate, PrimitiveFacts::as_arguments},
+    {"widen_half", Primitive::widen_half, PrimitiveFacts::as_arguments},
+    {"narrow_float", Primitive::narrow_float, PrimitiveFacts::as_arguments},
     {"shuffle", Primitive::shuffle, PrimitiveFacts::as_arguments, false},
     {"reduce", Primitive::reduce, PrimitiveFacts::uniform, false},
     {"barrier", Primitive::barrier, PrimitiveFacts::uniform, false},

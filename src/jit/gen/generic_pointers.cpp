@@ -70,8 +70,9 @@ void lower_generic_pointers(Function& kernel, uint32_t private_size) {
     } else if (auto* cast = dyn_cast<AddrSpaceCastInst>(&instruction)) {
       Value* pointer = cast->getOperand(0);
       any_is_local |= cast->getSrcAddressSpace() == local_space;
-      Value* bits =
-          builder.CreateOr(address_bits(builder, pointer), cast->getSrcAddressSpace() == local_space ? local_tag : 0);
+      Value* bits = address_bits(builder, pointer);
+      if (cast->getSrcAddressSpace() == local_space)
+        bits = builder.CreateSelect(builder.CreateIsNull(bits), bits, builder.CreateOr(bits, local_tag));
       replace_instruction(*cast, cast->getDestAddressSpace() == local_space
                                      ? untagged_local(builder, pointer)
                                      : builder.CreateIntToPtr(bits, cast->getType()));

@@ -58,6 +58,17 @@ void write_initialiser(const Constant& value, uint32_t at, const DataLayout& lay
   }
 }
 
+/// If so, nothing may lie at local address 0.
+bool may_test_local_pointer_for_null(const Instruction& instruction) {
+  const auto is_local = [](const Value* value) {
+    return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == local_space;
+  };
+  if (isa<ICmpInst, AddrSpaceCastInst, PtrToIntInst>(instruction) && is_local(instruction.getOperand(0))) return true;
+  return any_of(instruction.operand_values(), [&](const Value* value) {
+    return isa<ConstantExpr>(value) && !is_local(value) && is_local(value->stripInBoundsOffsets());
+  });
+}
+
 class VariablePlacer {
  public:
   VariablePlacer(Function& kernel, const DataOffsets& offsets)
@@ -67,6 +78,7 @@ class VariablePlacer {
     std::vector<Instruction*> original;
     for (Instruction& instruction : instructions(kernel_)) original.push_back(&instruction);
     entry_ = IRBuilder<>(&kernel_.getEntryBlock().front()).CreateAlloca(Type::getInt8Ty(kernel_.getContext()));
+    if (any_of(instructions(kernel_), may_test_local_pointer_for_null)) local_size_ = 4;
     std::vector<std::pair<Instruction*, uint32_t>> private_variables;
     uint64_t private_size = 0;
     Align private_alignment(4);

@@ -224,6 +224,8 @@ class Decoder {
       store<uint64_t>(bytes, size_of(operand.type) == 8 ? static_cast<uint64_t>(native_ >> 64) : value);
     }
     operand.horizontal = operand.width > 1;
+    // The manual wants a destination of words here. Intel's compiler also writes dwords, and expects every other word.
+    if (operand.width == 8 && size_of(in_.destination.type) == 4) operand.horizontal = 2;
     lay_out(operand);
     return operand;
   }
