@@ -1,9 +1,11 @@
-cruller_library(api USES cruller_cpu cruller_drm cruller_build)
+list(TRANSFORM devices PREPEND cruller_ OUTPUT_VARIABLE device_libraries)
+cruller_library(api USES ${device_libraries} cruller_build)
+target_compile_definitions(cruller_api PUBLIC CRULLER_WITH_CPU=$<BOOL:${CRULLER_WITH_CPU}> CRULLER_WITH_GEN=$<BOOL:${CRULLER_WITH_GEN}>)
 find_path(VA_INCLUDE_DIR va/va_drmcommon.h REQUIRED)
 target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR})
 
 set(objects "")
-foreach(part api cpu drm runtime built_in_table build cache common)
+foreach(part api ${devices} runtime built_in_table build cache common)
   list(APPEND objects $<TARGET_OBJECTS:cruller_${part}>)
 endforeach()
 set(system_libraries sqlite3 zstd Threads::Threads ${CMAKE_DL_LIBS})
@@ -18,7 +20,7 @@ set_target_properties(cruller PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRE
 # The same runtime for the ICD loader. Its calls must bind to its own entry points, not to the loader's of the same
 # names; its threads outlive a dlclose; and its own C++ library saves a C host a millisecond of each start.
 add_library(cruller_icd SHARED ${objects})
-target_link_libraries(cruller_icd PRIVATE Cruller::simulator ${system_libraries})
+target_link_libraries(cruller_icd PRIVATE $<TARGET_NAME_IF_EXISTS:Cruller::simulator> ${system_libraries})
 target_link_options(cruller_icd PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:-Bsymbolic,-z,nodelete,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(cruller_icd PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME cruller-icd

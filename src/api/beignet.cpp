@@ -1,6 +1,7 @@
 // The calls of CL/cl_intel.h.
 #include <sys/mman.h>
 
+#include "api/device_search.h"
 #include "api/external_memory.h"
 #include "api/image.h"
 #include "api/program.h"
@@ -11,6 +12,11 @@
 
 namespace cruller::api {
 namespace {
+
+Descriptor open_by_name([[maybe_unused]] unsigned name) {
+  if constexpr (with_gen) return drm::open_named_buffer(name);
+  fail(CL_INVALID_OPERATION, "libva's buffer names need the Gen device, and ", left_out);
+}
 
 Ref<MemObject> import_buffer(Context& context, int descriptor, size_t size) {
   require(size > 0 && size <= context.most(&DeviceLimits::max_allocation), CL_INVALID_BUFFER_SIZE,
@@ -101,7 +107,7 @@ cl_program clCreateProgramWithLLVMIntel(cl_context handle, cl_uint count, const 
 cl_mem clCreateBufferFromLibvaIntel(cl_context handle, unsigned name, cl_int* code) {
   return returning(handle, code, [&] {
     Context& context = checked(handle);
-    const Descriptor buffer = drm::open_named_buffer(name);
+    const Descriptor buffer = open_by_name(name);
     return import_buffer(context, buffer.get(), size_of_file(buffer.get()));
   });
 }
@@ -110,7 +116,7 @@ cl_mem clCreateImageFromLibvaIntel(cl_context handle, const cl_libva_image* info
   return returning(handle, code, [&] {
     Context& context = checked(handle);
     require(info, CL_INVALID_VALUE, "the description is null");
-    return import_image(context, drm::open_named_buffer(info->bo_name).get(), *info);
+    return import_image(context, open_by_name(info->bo_name).get(), *info);
   });
 }
 

@@ -24,6 +24,28 @@ void try_device(DeviceSearch& search, std::string_view name, const Open& open) {
   }
 }
 
+std::unique_ptr<Device> open_cpu() {
+  if constexpr (with_cpu) return cpu::make_device();
+  throw Error(left_out);
+}
+
+std::unique_ptr<Device> open_simulated([[maybe_unused]] const std::string& chip) {
+  if constexpr (with_gen) return drm::make_device(drm::open_simulated_node(chip));
+  throw Error(left_out);
+}
+
+std::unique_ptr<Device> open_gpu([[maybe_unused]] const std::string& path) {
+  if constexpr (with_gen) {
+    auto node = drm::open_node(path);
+    return node ? drm::make_device(std::move(node)) : nullptr;
+  }
+  return nullptr;
+}
+
+void admit_tested([[maybe_unused]] Device& device) {
+  if constexpr (with_gen) drm::require_self_test(device, cache::configured_folder());
+}
+
 }  // namespace
 
 DeviceSearch search_gpus(const std::function<void(Device&)>& admit) {
@@ -31,15 +53,13 @@ DeviceSearch search_gpus(const std::function<void(Device&)>& admit) {
   for (int i = 0; i < render_node_count; ++i) {
     const std::string path = concat("/dev/dri/renderD", first_render_node + i);
     try_device(search, path, [&]() -> std::unique_ptr<Device> {
-      auto node = drm::open_node(path);
-      if (!node) return nullptr;
-      auto device = drm::make_device(std::move(node));
-      admit(*device);
+      auto device = open_gpu(path);
+      if (device) admit(*device);
       return device;
     });
   }
   if (search.devices.empty() && search.notes.empty())
-    search.notes.emplace_back("gen: there is no render node in /dev/dri");
+    search.notes.push_back(concat("gen: ", with_gen ? "there is no render node in /dev/dri" : left_out));
   return search;
 }
 
@@ -49,20 +69,19 @@ DeviceSearch search_devices() {
   bool wants_cpu = names.empty();
   for (const std::string& name : names) {
     if (name == "gen") {
-      DeviceSearch gpus =
-          search_gpus([](Device& device) { drm::require_self_test(device, cache::configured_folder()); });
+      DeviceSearch gpus = search_gpus(admit_tested);
       wants_cpu |= gpus.devices.empty() && std::ranges::count(names, "cpu") == 0;
       std::ranges::move(gpus.devices, std::back_inserter(search.devices));
       std::ranges::move(gpus.notes, std::back_inserter(search.notes));
       continue;
     }
     try_device(search, name, [&] {
-      if (name == "cpu") return cpu::make_device();
-      if (name.starts_with("sim:")) return drm::make_device(drm::open_simulated_node(name.substr(4)));
+      if (name == "cpu") return open_cpu();
+      if (name.starts_with("sim:")) return open_simulated(name.substr(4));
       throw Error("CRULLER_DEVICE takes cpu, gen and sim:CHIP, or a list of them with commas");
     });
   }
-  if (wants_cpu) try_device(search, "cpu", cpu::make_device);
+  if (wants_cpu) try_device(search, "cpu", open_cpu);
   return search;
 }
 

@@ -9,6 +9,11 @@
 
 namespace cruller::api {
 
+/// A build may leave a device out. `if constexpr` on these keeps its functions out of the link.
+inline constexpr bool with_cpu = CRULLER_WITH_CPU;
+inline constexpr bool with_gen = CRULLER_WITH_GEN;
+inline constexpr std::string_view left_out = "this build of Cruller leaves the device out";
+
 struct DeviceSearch {
   std::vector<std::unique_ptr<Device>> devices;  ///< The default comes first.
   std::vector<std::string> notes;                ///< Why each device that was asked for is missing.

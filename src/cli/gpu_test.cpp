@@ -134,9 +134,13 @@ int gpu_test(const Arguments& arguments) {
   const DeviceDescription description = device.describe();
   tell("Testing ", description.name, ". If the GPU hangs, the screen may freeze for some seconds.");
 
-  drm::forget_self_test(device, cache::configured_folder());
-  const std::array<size_t, 3> sizes{64, 4096, description.name.ends_with("(simulated)") ? 8192U : 1U << 19};
-  std::vector<drm::Finding> findings = drm::run_self_test(device, sizes);
+  [[maybe_unused]] const std::array<size_t, 3> sizes{64, 4096,
+                                                     description.name.ends_with("(simulated)") ? 8192U : 1U << 19};
+  std::vector<drm::Finding> findings;
+  if constexpr (api::with_gen) {
+    drm::forget_self_test(device, cache::configured_folder());
+    findings = drm::run_self_test(device, sizes);
+  }
   const auto all_passed = [&] { return std::ranges::all_of(findings, &std::string::empty, &drm::Finding::fault); };
   set_setting(Setting::device, simulated ? named.substr(0, named.find(',')) + ",cpu" : "gen,cpu");
   if (all_passed()) run_trials(findings);

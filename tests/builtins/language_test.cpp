@@ -64,6 +64,27 @@ TEST_CASE("C11 atomics lose no update") {
   });
 }
 
+TEST_CASE("loops of compare-and-swap vectorise, and keep what they last saw") {
+  on_devices_with("", [](const Session& session) {
+    const Program program = session.build(R"(kernel void run(global int* seen, volatile global int* total) {
+      int old, found;
+      do { old = *total; found = atomic_cmpxchg(total, old, old + 1); } while (found != old);
+      seen[get_global_id(0)] = found;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      for (old = total[1]; (found = atomic_cmpxchg(total + 1, old, old + 2)) != old;) old = found;
+      seen[get_global_id(0)] = found / 2;
+    })");
+    CHECK(session.log(program).find("at a time") == std::string::npos);
+    const Mem seen = session.buffer(200 * sizeof(int));
+    const Mem total = session.buffer(std::vector{0, 0});
+    session.run(make(clCreateKernel, program.get(), "run"), {{200}, {50}}, seen, total);
+    CHECK(session.read<int>(total) == std::vector{200, 400});
+    std::vector<int> tickets(200);
+    std::iota(tickets.begin(), tickets.end(), 0);
+    CHECK(std::ranges::is_permutation(session.read<int>(seen), tickets));
+  });
+}
+
 TEST_CASE("a generic pointer knows its address space") {
   on_devices_with("__opencl_c_generic_address_space", [](const Session& session) {
     const Kernel kernel = session.kernel(R"(

@@ -9,6 +9,7 @@
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
 #include "jit/cpu/vectorise/guards.h"
+#include "jit/cpu/vectorise/pairs.h"
 #include "jit/cpu/vectorise/vectorise.h"
 #include "jit/passes/optimise.h"
 
@@ -59,6 +60,7 @@ class Planner {
     }
     code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
     widest_ = likely_row_length(item, kernel_, plan_.ignores_groups);
+    split_pairs(item);
     const bool vectorises = should_vectorise(item);
 
     const bool is_tiled =
@@ -85,6 +87,7 @@ class Planner {
                  options_.optimise ? unreported : remarks_);
     }
     for (const auto& [function, images] : special) {
+      split_pairs(*function);
       if (!vectorises || !obstacle_to_vectorising(*function).empty()) {
         function->eraseFromParent();
         continue;

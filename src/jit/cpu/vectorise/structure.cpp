@@ -2,6 +2,7 @@
 
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "jit/cpu/vectorise/pairs.h"
 #include "jit/passes/optimise.h"
 
 namespace cruller::jit {
@@ -10,6 +11,7 @@ using namespace llvm;
 
 void make_structured(Function& function) {
   if (function.size() == 1) return;
+  split_pairs(function);
   run_passes(function, {Stock::lower_switch});
   removeUnreachableBlocks(function);
   run_passes(function, {Stock::fix_irreducible, Stock::loop_simplify, Stock::lcssa});
