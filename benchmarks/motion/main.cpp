@@ -138,20 +138,20 @@ Measurement measure_search(const char* name, const Grid& grid) {
                      cl.buffer(make_frame(5, margin)), vectors);
 }
 
-/// It searches 29x29 places, in both directions for each frame, on one thread.
+/// It searches 29x29 places on one thread. Three frames cost it three searches: two forwards and one backwards.
 void show_ffmpeg(double built_in_seconds) {
   const TempDir folder;
   std::string clip = "YUV4MPEG2 W1920 H1080 F25:1 Cmono\n";
-  for (const int shift : {5, 0, 5, 0}) {
+  for (const int shift : {5, 0, 5}) {
     const std::vector<uint8_t> frame = make_frame(shift, 0);
     clip += "FRAME\n" + std::string(frame.begin(), frame.end());
   }
   const std::string command = "ffmpeg -v error -nostdin -i '" + folder.write("clip.y4m", clip).string() + "' -vf ";
   int status = 0;
   const auto time_filter = [&](const char* filter) {
-    return best_seconds(2, [&] { status |= std::system((command + filter + " -f null -").c_str()); });
+    return best_seconds(1, [&] { status |= std::system((command + filter + " -f null -").c_str()); });
   };
-  const double each = (time_filter("mestimate=method=esa:search_param=14") - time_filter("null")) / 6;
+  const double each = (time_filter("mestimate=method=esa:search_param=14") - time_filter("null")) / 3;
   if (status == 0)
     std::printf("| ffmpeg | mestimate=method=esa | %.1f | %.1fx |\n", each * 1e3, each / built_in_seconds);
 }

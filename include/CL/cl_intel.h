@@ -11,6 +11,12 @@
 extern "C" {
 #endif
 
+/* Beignet had only GPUs, so its programs ask for one. This mark lets the CPU device answer when there is none. */
+#ifndef CRULLER_STRICT_DEVICE_TYPES
+extern char cruller_cpu_stands_in;
+__attribute__((weak)) char cruller_cpu_stands_in;
+#endif
+
 /* A flag for clCreateBuffer. Any buffer can be pinned, so it changes nothing. */
 #define CL_MEM_PINNABLE (1 << 10)
 

@@ -132,14 +132,77 @@ INLINE uint whole_pixel_key(Block block, int index, int x_bits, uint best) {
   return min(best, key + (distortion(block, 0, false, pieces / 2, pieces) << INDEX_BITS));
 }
 
-// Returns the best place, in quarters of a pixel from the first candidate, and its distortion.
-INLINE int3 search(Block block, int2 radius, int refinements) {
-  const int x_bits = 32 - clz(radius.x);
-  uint best = GROUP > 1 ? UINT_MAX : whole_pixel_key(block, (radius.y << x_bits) + radius.x, x_bits, UINT_MAX);
+#ifdef ON_CPU
+// The widest search of a whole macroblock, by successive elimination. The sums of two blocks' quarters differ by no
+// more than their pixels do, and are cheap for all candidates at once, so that few need comparing pixel by pixel.
+INLINE uint eliminating_search(Block block, uint best) {
+  enum { COLUMNS = 32, ROWS = 24, SUM_ROWS = ROWS + 8 };
+  ushort columns[SUM_ROWS][48], boxes[SUM_ROWS][48], bounds[ROWS * COLUMNS];
+  for (int i = 0; i < 3; ++i) {
+    ushort16 sum = 0;
+    for (int y = 0; y < SUM_ROWS + 7; ++y) {
+      sum += convert_ushort16(vload16(i, block.reference + y * WINDOW_PITCH));
+      if (y < 7) continue;
+      vstore16(sum, i, columns[y - 7]);
+      sum -= convert_ushort16(vload16(i, block.reference + (y - 7) * WINDOW_PITCH));
+    }
+  }
+  for (int y = 0; y < SUM_ROWS; ++y) {
+#pragma unroll
+    for (int x = 0; x <= 24; x += 12) {
+      ushort16 sum = 0;
+#pragma unroll
+      for (int k = 0; k < 8; ++k) sum += vload16(0, columns[y] + x + k);
+      vstore16(sum, 0, boxes[y] + x);
+    }
+  }
+  ushort ours[4];
+  for (int i = 0; i < 4; ++i) {
+    ushort8 sum = 0;
+    for (int y = 0; y < 8; ++y) sum += convert_ushort8(vload8(i % 2, block.source + (i / 2 * 8 + y) * MACROBLOCK));
+    ours[i] = __builtin_reduce_add(sum);
+  }
+
+  ushort least[ROWS * 2];  // Of each 16 bounds.
+  uint likeliest = UINT_MAX;
+  for (int run = 0; run < ROWS * 2; ++run) {
+    ushort16 bound = 0;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const short16 theirs = as_short16(vload16(run % 2, boxes[run / 2 + i / 2 * 8] + i % 2 * 8));
+      bound += as_ushort16(__builtin_elementwise_abs(theirs - (short)ours[i]));
+    }
+    vstore16(bound, run, bounds);
+    least[run] = __builtin_reduce_min(bound);
+    likeliest = min(likeliest, (uint)least[run] << 8 | run);
+  }
+  // Starting with the likeliest run makes the bar low from the first.
+  for (int turn = 0, run = likeliest & 255; turn < ROWS * 2; ++turn, run = run + 1 < ROWS * 2 ? run + 1 : 0) {
+    if (least[run] > best >> INDEX_BITS) continue;
+    for (int index = 16 * run; index < 16 * run + 16; ++index) {
+      if ((bounds[index] << INDEX_BITS | index) < best) best = whole_pixel_key(block, index, 5, best);
+    }
+  }
+  return best;
+}
+#endif
+
+INLINE uint whole_pixel_search(Block block, int2 radius, int x_bits) {
+  uint best = UINT_MAX;
+#ifdef ON_CPU
+  best = whole_pixel_key(block, (radius.y << x_bits) + radius.x, x_bits, best);
+  if (block.size == MACROBLOCK && !block.haar && radius.x == 16) return eliminating_search(block, best);
+#endif
   for (int index = get_local_id(0); index < 2 * radius.y << x_bits; index += GROUP) {
     best = whole_pixel_key(block, index, x_bits, best);
   }
-  best = LEAST(best);
+  return LEAST(best);
+}
+
+// Returns the best place, in quarters of a pixel from the first candidate, and its distortion.
+INLINE int3 search(Block block, int2 radius, int refinements) {
+  const int x_bits = 32 - clz(radius.x);
+  uint best = whole_pixel_search(block, radius, x_bits);
   const int index = best & (1 << INDEX_BITS) - 1;
   int2 place = 4 * (int2)(index & (1 << x_bits) - 1, index >> x_bits);
 

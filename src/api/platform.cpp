@@ -1,10 +1,19 @@
 #include "api/platform.h"
 
 #include "api/device_search.h"
+#include "common/settings.h"
 #include "runtime/system.h"
+
+extern "C" [[gnu::weak]] char cruller_cpu_stands_in;  // Defined by a host that includes CL/cl_intel.h.
 
 namespace cruller::api {
 namespace {
+
+constinit std::atomic<bool> loaded_as_icd = false;
+
+/// Whether a host that asks for a GPU, where there is none, is better served by the CPU than by an error. Behind the
+/// ICD loader it never is, since another platform may have a GPU.
+bool cpu_stands_in() { return !loaded_as_icd && (&cruller_cpu_stands_in || !setting(Setting::device).empty()); }
 
 /// Null stands for the only platform there is.
 Platform& checked_platform(cl_platform_id platform) { return platform ? checked(platform) : Platform::get(); }
@@ -59,6 +68,7 @@ std::vector<ClDevice*> Platform::devices(cl_device_type type) {
     const bool is_default = &device == &devices_.front() && (type & CL_DEVICE_TYPE_DEFAULT);
     if (is_default || (type & device.limits().type)) found.push_back(&device);
   }
+  if (found.empty() && type == CL_DEVICE_TYPE_GPU && !devices_.empty() && cpu_stands_in()) found = {&devices_.front()};
   require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type ", type, absence_.empty() ? "" : ": ",
           absence_);
   return found;
@@ -97,6 +107,7 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 }
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  loaded_as_icd = true;
   return clGetPlatformIDs(room, platforms, count);
 }
 

@@ -11,6 +11,7 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#define CRULLER_STRICT_DEVICE_TYPES
 #include "CL/cl_intel.h"
 #include "cruller/cruller.h"
 #pragma GCC visibility pop

@@ -76,6 +76,13 @@ TEST_CASE("extensions' calls come by name") {
   CHECK(cruller_set("CRULLER_NO_SUCH", "1") == CL_INVALID_VALUE);
 }
 
+TEST_CASE("a host written for Beignet gets a device when it asks for a GPU, and no host gets an accelerator") {
+  api_devices();
+  cl_uint count = 0;
+  CHECK(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_GPU, 0, nullptr, &count) == CL_SUCCESS);
+  CHECK(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ACCELERATOR, 0, nullptr, &count) == CL_DEVICE_NOT_FOUND);
+}
+
 TEST_CASE("unreleased objects are counted") {
   const Session cl(api_devices().front());
   const cl_int before = clReportUnfreedIntel();

@@ -84,6 +84,20 @@ TEST_CASE("every combination of modes equals the reference, with offsets, predic
   }
 }
 
+TEST_CASE("the widest search is exact on noise, on steps and on a flat field") {
+  const Session cl(api_devices().front());
+  const unsigned mask = GENERATE(0xff, 0x80, 0x01, 0);
+  Plane source{48, 32, noise<uint8_t>(48 * 32, 1)};
+  Plane reference{48, 32, noise<uint8_t>(48 * 32, 2)};
+  for (uint8_t& pixel : source.pixels) pixel &= mask;
+  for (uint8_t& pixel : reference.pixels) pixel = ~(pixel & mask);
+  const MotionSearch search{source, reference, {0, 0, 0, CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL}, {0, 0}, {48, 32}};
+  const MotionField expected = search.expected();
+  const MotionField found = estimate(cl, search);
+  CHECK(found.vectors == expected.vectors);
+  CHECK(found.residuals == expected.residuals);
+}
+
 TEST_CASE("blocks report the shift of a picture, whole or fractional") {
   const Session cl(api_devices().front());
   const Vector shift = GENERATE(Vector{0, 0}, Vector{-64, 44}, Vector{60, -48}, Vector{10, -6}, Vector{-13, 7});
