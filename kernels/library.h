@@ -17,11 +17,12 @@
 #define ALL_WIDTHS(M, ...) M(, __VA_ARGS__) VECTOR_WIDTHS(M, __VA_ARGS__)
 
 // M(type, its signed integer of the same size, its unsigned one, ...)
-#define INTEGER_TYPES(M, ...)                                                                                     \
-  M(char, char, uchar, ##__VA_ARGS__)                                                                             \
-  M(uchar, char, uchar, ##__VA_ARGS__)                                                                            \
-  M(short, short, ushort, ##__VA_ARGS__) M(ushort, short, ushort, ##__VA_ARGS__) M(int, int, uint, ##__VA_ARGS__) \
-      M(uint, int, uint, ##__VA_ARGS__) M(long, long, ulong, ##__VA_ARGS__) M(ulong, long, ulong, ##__VA_ARGS__)
+#define INTEGER_TYPES(M, ...)                                                                                \
+  M(char, char, uchar, ##__VA_ARGS__)                                                                        \
+  M(uchar, char, uchar, ##__VA_ARGS__)                                                                       \
+  M(short, short, ushort, ##__VA_ARGS__)                                                                     \
+  M(ushort, short, ushort, ##__VA_ARGS__) M(int, int, uint, ##__VA_ARGS__) M(uint, int, uint, ##__VA_ARGS__) \
+      M(long, long, ulong, ##__VA_ARGS__) M(ulong, long, ulong, ##__VA_ARGS__)
 #define FLOAT_TYPES(M, ...) M(float, int, uint, ##__VA_ARGS__) M(double, long, ulong, ##__VA_ARGS__)
 #define ALL_TYPES(M, ...) INTEGER_TYPES(M, ##__VA_ARGS__) FLOAT_TYPES(M, ##__VA_ARGS__)
 
@@ -53,6 +54,9 @@
 // a * b + c with one rounding. libclc calls these too.
 float __cruller_fma_f32(float a, float b, float c);
 double __cruller_fma_f64(double a, double b, double c);
+
+// The remainder by long division, which serves any operands.
+float PRIMITIVE __cruller_long_fmod(float a, float b);
 
 // The 64 bits behind an opaque type.
 ulong PRIMITIVE __cruller_handle(sampler_t) __attribute__((const));

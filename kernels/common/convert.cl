@@ -15,6 +15,19 @@
   D BUILT_IN convert_##D##_sat##mode(S x) { SATURATE(, D, S, x) return x; }                         \
   VECTOR_WIDTHS(INTEGER_VECTORS, mode, D, S)
 
+// The conversions that pixels take keep their vectors whole.
+#define FLOAT_VECTORS(N, mode, D, F)                                                                \
+  D##N BUILT_IN convert_##D##N##mode(F##N x) {                                                      \
+    if (BITS(D) >= 32) return __builtin_convertvector(ROUND##mode(x), D##N);                        \
+    return __builtin_convertvector(__builtin_convertvector(ROUND##mode(x), int##N), D##N);          \
+  }                                                                                                 \
+  D##N BUILT_IN convert_##D##N##_sat##mode(F##N x) {                                                \
+    if (BITS(D) >= 32) { RETURN_EACH(D, N, convert_##D##_sat##mode(x[i])) }                         \
+    if (IS_SIGNED(D)) x = x == x ? x : (F##N)0;                                                     \
+    x = x > (F)LOWEST(D) ? x : (F##N)(F)LOWEST(D);                                                  \
+    x = x < (F)HIGHEST(D) ? x : (F##N)(F)HIGHEST(D);                                                \
+    return __builtin_convertvector(__builtin_convertvector(ROUND##mode(x), int##N), D##N);          \
+  }
 #define FLOAT_TO_INTEGER(mode, D, F)                                                                \
   D BUILT_IN convert_##D##mode(F x) { return BITS(D) < 32 ? (D)(int)ROUND##mode(x) : (D)ROUND##mode(x); } \
   D BUILT_IN convert_##D##_sat##mode(F x) {                                                         \
@@ -24,8 +37,13 @@
     x = ROUND##mode(x);                                                                             \
     return x >= LIMIT(F, D) ? HIGHEST(D) : (D)x;                                                    \
   }                                                                                                 \
-  VECTOR_WIDTHS(BY_ELEMENT, D, mode, F) VECTOR_WIDTHS(BY_ELEMENT, D, _sat##mode, F)
+  VECTOR_WIDTHS(FLOAT_VECTORS, mode, D, F)
 
+#define TO_FLOAT_VECTORS(N, mode, F, S)                                                             \
+  F##N BUILT_IN convert_##F##N##mode(S##N x) {                                                      \
+    if (sizeof(S) < sizeof(F) || !(STEP##mode(false, true, true) | STEP##mode(true, true, true))) return __builtin_convertvector(x, F##N); \
+    RETURN_EACH(F, N, convert_##F##mode(x[i]))                                                      \
+  }
 #define INTEGER_TO_FLOAT(mode, F, I, S)                                                             \
   F BUILT_IN convert_##F##mode(S x) {                                                               \
     const F nearest = x;                                                                            \
@@ -33,7 +51,7 @@
     const bool above = nearest >= LIMIT(F, S) || (S)nearest > x, below = !above && (S)nearest < x;  \
     return as_##F(as_##I(nearest) + STEP##mode(nearest < 0, above, below));                         \
   }                                                                                                 \
-  VECTOR_WIDTHS(BY_ELEMENT, F, mode, S)
+  VECTOR_WIDTHS(TO_FLOAT_VECTORS, mode, F, S)
 
 #define FLOAT_TO_FLOAT(mode, F, I, S)                                                               \
   F BUILT_IN convert_##F##mode(S x) {                                                               \

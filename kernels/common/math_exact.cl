@@ -10,6 +10,7 @@ double BUILT_IN nan(ulong code) { return as_double(code | 0x7ff8000000000000); }
 
 #define WHOLE(N, T)                                                                           \
   T##N BUILT_IN fabs(T##N x) { return __builtin_elementwise_abs(x); }                         \
+  T##N BUILT_IN sqrt(T##N x) { return __builtin_elementwise_sqrt(x); }                       \
   T##N BUILT_IN floor(T##N x) { return __builtin_elementwise_floor(x); }                      \
   T##N BUILT_IN ceil(T##N x) { return __builtin_elementwise_ceil(x); }                        \
   T##N BUILT_IN trunc(T##N x) { return __builtin_elementwise_trunc(x); }                      \
@@ -30,7 +31,6 @@ double BUILT_IN nan(ulong code) { return as_double(code | 0x7ff8000000000000); }
 #define EXACT(T, I, U, below_one, fraction_bits, bias)                                        \
   ALL_WIDTHS(WHOLE, T)                                                                        \
   VECTOR_WIDTHS(WITH_SCALAR, T)                                                               \
-  T BUILT_IN sqrt(T x) { return __builtin_elementwise_sqrt(x); }                              \
   T BUILT_IN rsqrt(T x) { return 1 / sqrt(x); }                                               \
   T BUILT_IN round(T x) { return trunc(x + copysign(below_one / 2, x)); }                     \
   T BUILT_IN nextafter(T x, T to) {                                                           \
@@ -65,7 +65,7 @@ double BUILT_IN nan(ulong code) { return as_double(code | 0x7ff8000000000000); }
     n = clamp(add_sat(n, exponent), -bias - 64, bias + 2);                                    \
     return fraction * as_##T((I)(n / 2 + bias) << fraction_bits) * as_##T((I)(n - n / 2 + bias) << fraction_bits); \
   }                                                                                           \
-  VECTORISE1(T, sqrt, T) VECTORISE1(T, rsqrt, T) VECTORISE1(T, round, T) VECTORISE1(T, logb, T)  \
+  VECTORISE1(T, rsqrt, T) VECTORISE1(T, round, T) VECTORISE1(T, logb, T)  \
   VECTORISE1(int, ilogb, T) VECTORISE1(T, nan, U) VECTORISE2(T, nextafter, T, T)              \
   VECTORISE2(T, ldexp, T, int) VECTORISE3(T, fma, T, T, T)
 EXACT(float, int, uint, 0x1.fffffep-1f, 23, 127)

@@ -21,7 +21,8 @@ HELPER float divide(float a, float b, private uint* quotient) {
   }
 }
 
-float BUILT_IN fmod(float a, float b) {
+float BUILT_IN fmod(float a, float b) { return __cruller_long_fmod(a, b); }
+float BUILT_IN __cruller_long_fmod(float a, float b) {
   uint quotient;
   return copysign(divide(fabs(a), fabs(b), &quotient), a);
 }

@@ -95,6 +95,13 @@ float BUILT_IN native_log2(float x) {
 float BUILT_IN native_log(float x) { return native_log2(x) * M_LN2_F; }
 float BUILT_IN native_log10(float x) { return native_log2(x) * 0.301029996f; }
 
+// An estimate, and one step of Newton's method.
+float BUILT_IN cbrt(float x) {
+  const float root = native_exp2(native_log2(fabs(x)) * (1.0f / 3));
+  const float better = root + (fabs(x) / (root * root) - root) * (1.0f / 3);
+  return (x == 0) | isinf(x) ? x : copysign(better, x);
+}
+
 // y magnifies the error of the logarithm. Up to 8, which covers every gamma curve, that stays well within 16 ulp.
 HELPER float gentle_pow(float x, float y) {
   const Split s = split(x);

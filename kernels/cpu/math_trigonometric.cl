@@ -53,6 +53,22 @@ CIRCULAR(sin)
 CIRCULAR(cos)
 CIRCULAR(tan)
 
+// |x| is r + quadrant / 2, exactly. A float of 2^24 or more is even.
+HELPER Reduced reduce_half_turns(float x) {
+  x = fabs(x) < 0x1p24f ? fabs(x) : x - x;
+  const float n = rint(2 * x), r = x - n / 2, z = r * r;
+  const float sine = r * M_PI_F + r * (z * POLYNOMIAL(z, -5.16770922f, 2.54980706f, -0.589430139f) - 8.742278e-8f);
+  return (Reduced){sine, POLYNOMIAL(z, 1, -4.93480220f, 4.05871007f, -1.33511506f, 0.231867559f), n == n ? (int)n : 0};
+}
+float BUILT_IN sinpi(float x) {
+  const Reduced r = reduce_half_turns(x);
+  return flip_sign(flip_sign(r.quadrant & 1 ? r.cosine : r.sine, r.quadrant << 30) + 0.0f, as_uint(x));
+}
+float BUILT_IN cospi(float x) {
+  const Reduced r = reduce_half_turns(x);
+  return flip_sign(r.quadrant & 1 ? r.sine : r.cosine, (r.quadrant + 1) << 30) + 0.0f;
+}
+
 // For x from 0 to 1.
 HELPER float small_atan(float x) {
   const float z = x * x;

@@ -59,6 +59,29 @@ ImageView view_of(const ImageLayout& image, std::byte* data) {
           narrow(image.format.image_channel_data_type)};
 }
 
+bool buffers_are_apart(const cruller::Launch& launch, const std::byte* args) {
+  const std::vector<KernelArg>& declared = launch.kernel().args;
+  const auto is_buffer = [](const KernelArg& arg) {
+    return arg.kind == ArgKind::global || arg.kind == ArgKind::constant;
+  };
+  const auto start = [&](const Binding& binding) {
+    uintptr_t address = 0;
+    std::memcpy(&address, args + declared[binding.arg].offset, sizeof address);
+    return address;
+  };
+  // A pointer to shared virtual memory may have no binding, and then its extent is unknown.
+  auto unbound = std::ranges::count_if(declared, is_buffer);
+  for (const Binding& a : launch.bindings) {
+    if (!is_buffer(declared[a.arg])) continue;
+    --unbound;
+    for (const Binding& b : launch.bindings) {
+      if (&a == &b || !is_buffer(declared[b.arg])) continue;
+      if (a.memory.get() == b.memory.get() || start(b) - (start(a) - a.offset) < a.memory->size()) return false;
+    }
+  }
+  return unbound == 0;
+}
+
 /// Calls `run(begin, end, seat)` for ranges that cover the tiles, and returns how many threads took part.
 template <class Run>
 unsigned share_tiles(const Tiling& tiling, size_t cost, const Run& run) {
@@ -108,7 +131,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   const Entry entry = module.entry(launch.kernel_index);
   const Range& range = launch.range;
 
-  Launch shape{range.offset, range.global, range.group, {}, range.dimensions, nullptr};
+  Launch shape{range.offset, range.global, range.group, {}, range.dimensions, nullptr, 0};
   for (int axis = 0; axis < 3; ++axis) shape.group_count[axis] = divide_up(range.global[axis], range.group[axis]);
   if (kernel.uses_printf) {
     if (!printf_buffer_) {
@@ -119,6 +142,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   }
 
   const std::byte* args = bind(launch);
+  shape.buffers_are_apart = buffers_are_apart(launch, args);
   const size_t lanes = round_up(range.group[0], kernel.simd_width) * range.group[1] * range.group[2];
   const size_t scratch_offset = round_up(launch.local_memory_size, memory_alignment) + host_slack;
   const size_t workspace_size = saturating_add(

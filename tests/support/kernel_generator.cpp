@@ -46,7 +46,7 @@ class Generator {
       }
     }
     return header +
-           R"(kernel void run(global const uchar* in, global uchar* out, global ulong* hashes, global uint* totals, int w, uint n) {
+           R"(kernel void run(global const uchar* in, global uchar* out, global ulong* hashes, global uint* totals, global uint* bins, global uint* rows, int w, uint n) {
 int x = get_global_id(0), y = get_global_id(1);
 int id = (y - get_global_offset(1)) * get_global_size(0) + x - get_global_offset(0), items = get_global_size(0) * get_global_size(1);
 uint table[8] = {0};
@@ -77,8 +77,9 @@ ulong hash = 0;
     return "// global: " + std::to_string(global[0]) + " " + std::to_string(global[1]) + "\n" + group +
            fill(one_in(4) ? "// offset: $K $k\n" : "", {}, 0) + "// options: -cl-std=CL3.0 -w\n// arg: in uchar " +
            std::to_string(input_elements * 32) + "\n// arg: out uchar " + std::to_string(items * store_sites * 64) +
-           "\n// arg: out ulong " + std::to_string(items) + "\n// arg: out uint 64\n// arg: int " +
-           std::to_string(std::max(1, global[0] - below(3))) + fill("\n// arg: uint $k\n", {}, 0);
+           "\n// arg: out ulong " + std::to_string(items) +
+           "\n// arg: out uint 64\n// arg: out uint 64\n// arg: out uint " + std::to_string(items * 20) +
+           "\n// arg: int " + std::to_string(std::max(1, global[0] - below(3))) + fill("\n// arg: uint $k\n", {}, 0);
   }
 
   Type any_type() {
@@ -312,10 +313,15 @@ ulong hash = 0;
       case 11:
       case 12: return sites_ < store_sites ? store() : assignment();
       case 13:
-        return fill(pick({"atomic_add(&totals[$S & 31], $S);\n", "atomic_max(&totals[32 + n], $S);\n",
-                          "atomic_inc(&totals[40]);\n", "atomic_xor(&totals[41], $S);\n", "table[$S & 7] += $S;\n",
-                          "table[n] ^= $S;\n"}),
-                    {}, 2);
+        return fill(
+            pick({"atomic_add(&totals[$S & 31], $S);\n", "atomic_max(&totals[32 + n], $S);\n",
+                  "atomic_inc(&totals[40]);\n", "atomic_xor(&totals[41], $S);\n", "atomic_add(&bins[$S & 63], $S);\n",
+                  "atomic_dec(&bins[3]);\n",
+                  "for (int k = 0; k < n * 5; ++k) v0 = v0 * 3 + ((global const ushort*)in)[id * (int)n + k];\n",
+                  "for (int k = 0; k < n * 5; ++k) rows[id * 20 + k] = v0 += in[x * 100 + k];\n",
+                  "rows[id * 20] = in[id * 2] + 1;\nrows[id * 20 + 1] = in[id * 2 + 1] + $S;\n",
+                  "table[$S & 7] += $S;\n", "table[n] ^= $S;\n"}),
+            {}, 2);
       case 14:
         if (one_in(2))
           return fill(

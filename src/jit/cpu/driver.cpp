@@ -44,6 +44,7 @@ class DriverBuilder {
       run_groups(2);
     }
     if (plan_.flushes_denormals) set_mxcsr(default_mxcsr);
+    hand_in_tallies(builder_, plan_.tallies, value(Param::tallies), values_);
     builder_.CreateRetVoid();
     inline_packets();
     return *entry_;
@@ -86,6 +87,8 @@ class DriverBuilder {
     value(Param::work_dim) = load_size(1, offsetof(Launch, work_dim), 0);
     value(Param::printf_buffer) =
         load(builder_.getPtrTy(global_space), entry_->getArg(1), offsetof(Launch, printf_buffer));
+    value(Param::buffers_are_apart) = load_size(1, offsetof(Launch, buffers_are_apart), 0);
+    value(Param::tallies) = start_tallies(builder_, plan_.tallies);
     value(Param::local_memory) = entry_->getArg(3);
     value(Param::scratch) = entry_->getArg(4);
     for (Param which : {Param::state, Param::next_state}) {
@@ -150,10 +153,21 @@ class DriverBuilder {
   void run_box() {
     count(begin_[2], end_[2], builder_.getInt32(1), [&](Value* z) {
       value(Param::global_id, 2) = plus(value(Param::global_offset, 2), z);
+      if (plan_.code[0].runs_by_column) return run_bands();
       count(begin_[1], end_[1], builder_.getInt32(1), [&](Value* y) {
         value(Param::global_id, 1) = plus(value(Param::global_offset, 1), y);
         run_row(plan_.code[0], value(Param::global_offset), begin_[0], end_[0], builder_.getInt32(0));
       });
+    });
+  }
+
+  /// A band is as high as a cache line is wide in words, so a transposition uses each line whole before it moves on.
+  void run_bands() {
+    Value* height = builder_.getInt32(16);
+    for (unsigned d = 0; d < 2; ++d) group_origin_[d] = value(Param::global_offset, d);
+    count(begin_[1], end_[1], height, [&](Value* y) {
+      Value* bottom = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateNUWAdd(y, height), end_[1]);
+      run_tile(plan_.code[0], begin_[0], end_[0], y, bottom, [&](Value*) { return builder_.getInt32(0); });
     });
   }
 
@@ -284,40 +298,46 @@ class DriverBuilder {
   /// A tile is seldom more than one packet wide, so there the loop over y is the one worth making tight.
   void run_columns(const RegionCode& code, Value* width, Value* pitch) {
     Value* zero = builder_.getInt32(0);
-    Value* one = builder_.getInt32(1);
     Value* height = value(Param::local_size, 1);
-    const PacketFunction& fast = code.fast[0];
-    count(zero, value(Param::local_size, 2), one, [&](Value* z) {
+    count(zero, value(Param::local_size, 2), builder_.getInt32(1), [&](Value* z) {
       value(Param::local_id, 2) = z;
       value(Param::global_id, 2) = plus(group_origin_[2], z);
-      count(zero, width, builder_.getInt32(fast.lanes), [&](Value* x) {
-        Value* row = variable(zero->getType());
-        builder_.CreateStore(zero, row);
-        BasicBlock *top = new_block("column"), *body = new_block("fast_body"), *declined = new_block("declined"),
-                   *done = new_block("column_done");
-        auto run_one_row = [&](BasicBlock* block, BasicBlock* again, function_ref<void(Value*)> run) {
-          builder_.SetInsertPoint(block);
-          Value* y = value(Param::local_id, 1) = builder_.CreateLoad(zero->getType(), row);
-          value(Param::global_id, 1) = plus(group_origin_[1], y);
-          run(builder_.CreateMul(plus(builder_.CreateMul(z, height), y), pitch));
-          builder_.CreateStore(plus(y, one), row);
-          builder_.CreateCondBr(builder_.CreateICmpULT(plus(y, one), height), again, done);
-        };
-        Value* end = plus(x, builder_.getInt32(fast.lanes));
-        builder_.CreateBr(top);
-        builder_.SetInsertPoint(top);
-        builder_.CreateCondBr(builder_.CreateICmpULE(end, width), body, declined, likely(builder_.getContext()));
-        run_one_row(body, body, [&](Value* first_index) {
-          inlined_.emplace_back(call_packet(fast, group_origin_[0], x, width, first_index), declined);
-        });
-        run_one_row(declined, top, [&](Value* first_index) {
-          count(x, builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, width), builder_.getInt32(code.general.lanes),
-                [&](Value* at) {
-                  place_general(code, call_packet(code.general, group_origin_[0], at, width, first_index));
-                });
-        });
-        builder_.SetInsertPoint(done);
+      run_tile(code, zero, width, zero, height,
+               [&](Value* y) { return builder_.CreateMul(plus(builder_.CreateMul(z, height), y), pitch); });
+    });
+  }
+
+  void run_tile(const RegionCode& code, Value* left, Value* right, Value* top, Value* bottom,
+                function_ref<Value*(Value*)> first_index_of) {
+    const PacketFunction& fast = code.fast[0];
+    count(left, right, builder_.getInt32(fast.lanes), [&](Value* x) {
+      Value* row = variable(builder_.getInt32Ty());
+      builder_.CreateStore(top, row);
+      BasicBlock *start = new_block("column"), *body = new_block("fast_body"), *declined = new_block("declined"),
+                 *done = new_block("column_done");
+      auto run_one_row = [&](BasicBlock* block, BasicBlock* again, function_ref<void(Value*)> run) {
+        builder_.SetInsertPoint(block);
+        Value* y = value(Param::local_id, 1) = builder_.CreateLoad(builder_.getInt32Ty(), row);
+        value(Param::global_id, 1) = plus(group_origin_[1], y);
+        run(first_index_of(y));
+        Value* next = plus(y, builder_.getInt32(1));
+        builder_.CreateStore(next, row);
+        builder_.CreateCondBr(builder_.CreateICmpULT(next, bottom), again, done);
+      };
+      Value* end = plus(x, builder_.getInt32(fast.lanes));
+      builder_.CreateBr(start);
+      builder_.SetInsertPoint(start);
+      builder_.CreateCondBr(builder_.CreateICmpULE(end, right), body, declined, likely(builder_.getContext()));
+      run_one_row(body, body, [&](Value* first_index) {
+        inlined_.emplace_back(call_packet(fast, group_origin_[0], x, right, first_index), declined);
       });
+      run_one_row(declined, start, [&](Value* first_index) {
+        count(x, builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, right), builder_.getInt32(code.general.lanes),
+              [&](Value* at) {
+                place_general(code, call_packet(code.general, group_origin_[0], at, right, first_index));
+              });
+      });
+      builder_.SetInsertPoint(done);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include "common/program_binary.h"
 #include "jit/cpu/regions.h"
+#include "jit/cpu/tallies.h"
 
 namespace cruller::jit {
 
@@ -28,6 +29,7 @@ struct RegionCode {
 
 struct KernelPlan {
   Regions regions;
+  std::vector<Tally> tallies;
   std::vector<RegionCode> code;  ///< For each region.
   bool ignores_groups = false;
   bool flushes_denormals = false;

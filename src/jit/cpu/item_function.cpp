@@ -43,7 +43,7 @@ FunctionType* item_type(const Function& kernel, const KernelInfo& info) {
     types.push_back(is_view ? PointerType::get(context, constant_space) : argument.getType());
   }
   types.append(static_cast<unsigned>(Param::local_memory), Type::getInt32Ty(context));
-  for (AddressSpace space : {local_space, private_space, global_space, private_space, private_space}) {
+  for (AddressSpace space : {local_space, local_space, private_space, global_space, private_space, private_space}) {
     types.push_back(PointerType::get(context, space));
   }
   return FunctionType::get(Type::getVoidTy(context), types, false);

@@ -18,9 +18,11 @@ enum class Param : unsigned {
   global_offset = 18,
   group_count = 21,
   work_dim = 24,
-  index,     ///< The work-item's place among those that share the scratch memory.
-  capacity,  ///< How many share it.
+  index,              ///< The work-item's place among those that share the scratch memory.
+  capacity,           ///< How many share it.
+  buffers_are_apart,  ///< As in cpu::Launch.
   local_memory,
+  tallies,  ///< See tallies.h.
   scratch,
   printf_buffer,
   state,       ///< What is the same for the whole group, as it was at the last barrier.

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "jit/cpu/busy_items.h"
 #include "jit/cpu/costs.h"
+#include "jit/cpu/far_accesses.h"
 #include "jit/cpu/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
@@ -63,10 +64,14 @@ class Planner {
     split_pairs(item);
     const bool vectorises = should_vectorise(item);
 
-    const bool is_tiled =
-        has_barriers_ && !plan_.has_sub_groups && param(item, Param::printf_buffer)->use_empty() && uses_rows(item);
+    if (vectorises && special.empty()) plan_.tallies = redirect_to_tallies(item);
     Scratch scratch;
     prepare(item, scratch, vectorises);
+    // More rows at once than a cache has ways would evict one another.
+    const bool crosses_rows = vectorises && has_far_accesses(item);
+    if (crosses_rows) widest_ = general_lanes;
+    const bool is_tiled = (has_barriers_ || crosses_rows) && !plan_.has_sub_groups &&
+                          param(item, Param::printf_buffer)->use_empty() && uses_rows(item);
     plan_.regions = split_at_barriers(item, scratch);
     kernel_.private_memory_size = scratch.size_per_item();
     for (const Region& region : plan_.regions.list) {
@@ -78,8 +83,12 @@ class Planner {
       if (has_barriers_) run_passes(*region.function, {Stock::simplify_cfg, Stock::instcombine});
       if (!plan_.ignores_groups && !plan_.has_sub_groups && special.empty())
         code.busy_items = count_busy_items(*region.function);
-      if (special.empty() && options_.optimise)
-        code.fast.push_back(fast(clone_function(*region.function, ".fast"), ImageClass::any));
+      if (special.empty() && options_.optimise) {
+        Function& copy = clone_function(*region.function, ".fast");
+        if (const unsigned walks = crosses_rows ? unroll_row_walks(copy) : 0)
+          remarks_["loop along a row that is unrolled"] += walks;
+        code.fast.push_back(fast(copy, ImageClass::any));
+      }
       code.runs_by_column = is_tiled && code.fast.size() == 1 && calls_to(*region.function, scan_name).empty();
       Remarks unreported;
       code.general =

@@ -4,32 +4,52 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "jit/cpu/item_function.h"
-#include "jit/cpu/vectorise/shapes.h"
+#include "jit/cpu/vectorise/packet.h"
 #include "jit/passes/optimise.h"
 
 namespace cruller::jit {
+namespace {
 
 using namespace llvm;
 
-void choose_vector_types(Function& item) {
-  auto moves_elements = [](Instruction& instruction) {
-    return isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction);
-  };
-  if (none_of(instructions(item), moves_elements)) return;
+/// Whether a vector is built from scalars, as a coordinate is. Only as scalars do those show their strides.
+bool is_assembled(Value* vector, unsigned depth = 0) {
+  auto* instruction = dyn_cast<Instruction>(vector);
+  if (!instruction || isa<LoadInst>(vector) || !vector->getType()->isVectorTy()) return false;
+  return isa<InsertElementInst>(vector) || depth > 8 ||
+         any_of(instruction->operands(), [&](Value* operand) { return is_assembled(operand, depth + 1); });
+}
+
+/// Counts the elements that must be moved about if vectors are kept, and those if they are not.
+bool is_better_as_scalars(Function& item) {
   make_structured(item);
   Shapes::Seeds seeds;
   for (Param id : {Param::global_id, Param::local_id}) seeds[param(item, id)] = {Shape::varying};
-  bool mixes_elements = false;
-  {
-    const Shapes shapes(item, 2, seeds);
-    mixes_elements = any_of(instructions(item), [&](Instruction& instruction) {
-      if (!moves_elements(instruction)) return false;
-      // A coordinate in an int2 must be a scalar for its stride to be seen, even if only its y is used.
-      if (isa<ExtractElementInst>(instruction)) return !isa<Argument>(instruction.getOperand(0));
-      return !shapes.is_uniform(&instruction);
-    });
+  const Shapes shapes(item, 2, seeds);
+  unsigned if_kept = 0, if_split = 0;
+  for (Instruction& instruction : instructions(item)) {
+    if (isa<ExtractElementInst>(instruction)) {
+      if (!isa<ConstantInt>(instruction.getOperand(1))) return true;
+      if (instruction.getType()->isIntegerTy() && is_assembled(instruction.getOperand(0))) return true;
+    }
+    if (shapes.is_uniform(&instruction)) continue;
+    if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
+      if_split += element_count(getLoadStoreType(&instruction));
+    if (isa<ExtractElementInst, InsertElementInst>(instruction)) if_kept += 2;
+    if (isa<InsertElementInst>(instruction) && !isa<ConstantInt>(instruction.getOperand(2))) return true;
+    if (isa<ShuffleVectorInst>(instruction))
+      if_kept += element_count(instruction.getType()) / (getSplatValue(&instruction) ? 2 : 1);
   }
-  if (mixes_elements) run_passes(item, {Stock::scalarise, Stock::early_cse, Stock::instcombine, Stock::simplify_cfg});
+  return if_kept != 0 && if_kept >= if_split;
+}
+
+}  // namespace
+
+void choose_vector_types(Function& item) {
+  if (any_of(instructions(item), IsaPred<ExtractElementInst, InsertElementInst, ShuffleVectorInst>) &&
+      is_better_as_scalars(item)) {
+    run_passes(item, {Stock::scalarise, Stock::early_cse, Stock::instcombine, Stock::simplify_cfg});
+  }
 }
 
 }  // namespace cruller::jit

@@ -50,10 +50,7 @@ class Interior {
 
     SetVector<Value*> conditions;
     for (auto& [instruction, known] : assumed) conditions.insert(known.holds);
-    FunctionCallee require =
-        region_.getParent()->getOrInsertFunction(require_name, builder_.getVoidTy(), builder_.getInt1Ty());
-    cast<Function>(require.getCallee())->setOnlyAccessesInaccessibleMemory();
-    builder_.CreateCall(require, builder_.CreateAnd(conditions.getArrayRef()));
+    require(builder_, builder_.CreateAnd(conditions.getArrayRef()));
     for (auto& [instruction, known] : assumed) {
       Value* value = known.first;
       if (!known.is_uniform())
@@ -271,6 +268,13 @@ void spread_ids(Function& region, unsigned lanes) {
 }
 
 unsigned assume_interior(Function& region, unsigned lanes) { return Interior(region, lanes).assume(); }
+
+void require(IRBuilder<>& builder, Value* condition) {
+  FunctionCallee check = builder.GetInsertBlock()->getModule()->getOrInsertFunction(require_name, builder.getVoidTy(),
+                                                                                    builder.getInt1Ty());
+  cast<Function>(check.getCallee())->setOnlyAccessesInaccessibleMemory();
+  builder.CreateCall(check, condition);
+}
 
 void branch_on_requirements(Function& function, BasicBlock& declined) {
   for (CallInst* requirement : calls_to(function, require_name)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace cruller::jit {
 
@@ -11,6 +11,9 @@ void spread_ids(llvm::Function& region, unsigned lanes);
 /// division by the width gives the same row. This assumes as much wherever the packet can check it before it starts,
 /// which it does by `__cruller_require`. Returns how many instructions it simplified.
 unsigned assume_interior(llvm::Function& region, unsigned lanes);
+
+/// Makes the packet decline unless `condition` holds. It must come before the packet has any effect.
+void require(llvm::IRBuilder<>& builder, llvm::Value* condition);
 
 /// Turns each `__cruller_require` in `function` into a branch to `declined`, which has no phis.
 void branch_on_requirements(llvm::Function& function, llvm::BasicBlock& declined);

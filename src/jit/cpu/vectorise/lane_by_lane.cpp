@@ -67,7 +67,20 @@ class LaneLoop {
     // The bookkeeping of a loop would cost more than an update of memory does.
     const bool unrolls = isa<AtomicRMWInst>(instruction_) && !packet_.options.may_be_partial;
     auto run_all = [&]() -> Value* {
-      for (unsigned lane = 0; lane < packet_.lanes; ++lane) run_one(builder_.getInt64(lane));
+      // Unrolled further, there are too many loads for the processor to learn that each may hit an earlier store.
+      constexpr unsigned step = 4;
+      BasicBlock* before = builder_.GetInsertBlock();
+      BasicBlock* loop = packet_.new_block();
+      builder_.CreateBr(loop);
+      builder_.SetInsertPoint(loop);
+      PHINode* first = builder_.CreatePHI(builder_.getInt64Ty(), 2);
+      for (unsigned lane = 0; lane < step; ++lane) run_one(builder_.CreateAdd(first, builder_.getInt64(lane)));
+      Value* next = builder_.CreateAdd(first, builder_.getInt64(step));
+      first->addIncoming(builder_.getInt64(0), before);
+      first->addIncoming(next, loop);
+      BasicBlock* after = packet_.new_block();
+      builder_.CreateCondBr(builder_.CreateICmpEQ(next, builder_.getInt64(packet_.lanes)), after, loop);
+      builder_.SetInsertPoint(after);
       return nullptr;
     };
     if (!unrolls) {

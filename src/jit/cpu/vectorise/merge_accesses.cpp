@@ -6,6 +6,8 @@
 
 #include <map>
 
+#include "jit/cpu/item_function.h"
+#include "jit/cpu/vectorise/guards.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
 
@@ -30,7 +32,7 @@ struct AddressSum {
       constant += number->getValue().getLoBits(32).getZExtValue() * factor;
       return;
     }
-    auto* instruction = depth < 10 && is_wide(value) ? dyn_cast<Instruction>(value) : nullptr;
+    auto* instruction = depth < 24 && is_wide(value) ? dyn_cast<Instruction>(value) : nullptr;
     if (instruction && isa<SExtInst, ZExtInst>(value) && is_wide(instruction->getOperand(0)))
       return add(instruction->getOperand(0), factor, depth + 1);
     const auto terms = instruction && !isa<FreezeInst>(value) ? linear_terms(*instruction) : std::nullopt;
@@ -59,11 +61,18 @@ struct Family {
 
 class Merger {
  public:
-  Merger(Function& region, unsigned lanes) : lanes_(lanes), shapes_(region, lanes), layout_(region.getDataLayout()) {
+  Merger(Function& region, const Shapes& shapes, unsigned lanes, bool buffers_are_apart)
+      : lanes_(lanes), shapes_(shapes), layout_(region.getDataLayout()), buffers_are_apart_(buffers_are_apart) {
     for (BasicBlock& block : region) {
       for (Instruction& instruction : block) visit(instruction);
       close_where([](Family&) { return true; });
     }
+  }
+
+  size_t accesses_saved() const {
+    size_t saved = 0;
+    for (const SmallVector<Instruction*>& run : runs_) saved += run.size() - 1;
+    return saved;
   }
 
   unsigned merge() {
@@ -72,7 +81,7 @@ class Merger {
   }
 
  private:
-  static bool may_overlap(Instruction& access, Instruction& other) {
+  bool may_overlap(Instruction& access, Instruction& other) const {
     if (access.hasMetadata(LLVMContext::MD_invariant_load) || other.hasMetadata(LLVMContext::MD_invariant_load))
       return false;
     if (!isa<LoadInst, StoreInst>(other) || other.isAtomic()) return true;
@@ -80,7 +89,8 @@ class Merger {
     if (a != b) return a == generic_space || b == generic_space;
     const auto* first = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
     const auto* second = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&other)));
-    return !first || !second || first == second || (!first->hasNoAliasAttr() && !second->hasNoAliasAttr());
+    if (!first || !second || first == second) return true;
+    return !(buffers_are_apart_ && a == global_space) && !first->hasNoAliasAttr() && !second->hasNoAliasAttr();
   }
 
   void visit(Instruction& instruction) {
@@ -173,14 +183,23 @@ class Merger {
   }
 
   unsigned lanes_;
-  Shapes shapes_;
+  const Shapes& shapes_;
   const DataLayout& layout_;
+  bool buffers_are_apart_;
   std::vector<Family> open_;
   std::vector<SmallVector<Instruction*>> runs_;
 };
 
 }  // namespace
 
-unsigned merge_neighbouring_accesses(Function& region, unsigned lanes) { return Merger(region, lanes).merge(); }
+unsigned merge_neighbouring_accesses(Function& region, unsigned lanes, bool may_decline) {
+  const Shapes shapes(region, lanes);
+  Merger careful(region, shapes, lanes, false);
+  Merger bold(region, shapes, lanes, may_decline);
+  if (bold.accesses_saved() <= careful.accesses_saved()) return careful.merge();
+  IRBuilder<> builder(&region.front().front());
+  require(builder, builder.CreateIsNotNull(param(region, Param::buffers_are_apart)));
+  return bold.merge();
+}
 
 }  // namespace cruller::jit

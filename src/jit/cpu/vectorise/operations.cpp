@@ -74,9 +74,10 @@ Value* widen_cast(Packet& packet, CastInst& cast) {
   Type* type = packet.widen(cast.getType());
   const bool is_small = cast.getOpcode() == Instruction::FPToUI && type->getScalarSizeInBits() < 32;
   if ((is_small || cast.getOpcode() == Instruction::FPToSI) && type->getScalarSizeInBits() <= 32 &&
-      operand->getType()->isFloatTy()) {
+      operand->getType()->getScalarType()->isFloatTy()) {
     Value* unrounded = nullptr;
-    const bool rounds = match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(unrounded)));
+    const bool rounds =
+        isPowerOf2_32(element_count(type)) && match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(unrounded)));
     return builder.CreateTrunc(rounds ? round_to_int(packet, packet.vector(unrounded))
                                       : builder.CreateFPToSI(packet.vector(operand), type->getWithNewBitWidth(32)),
                                type);
@@ -138,6 +139,10 @@ Value* widen_insertion(Packet& packet, InsertElementInst& insertion) {
 Value* widen_shuffle(Packet& packet, ShuffleVectorInst& shuffle) {
   const int count = element_count(shuffle.getOperand(0)->getType());
   const int lanes = packet.lanes;
+  if (Value* scalar = getSplatValue(&shuffle)) {
+    return packet.builder.CreateShuffleVector(packet.vector(scalar),
+                                              createReplicatedMask(element_count(shuffle.getType()), lanes));
+  }
   SmallVector<int, 128> indices;
   for (int lane = 0; lane < lanes; ++lane) {
     for (int i : shuffle.getShuffleMask())

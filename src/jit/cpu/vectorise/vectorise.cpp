@@ -224,7 +224,7 @@ std::string obstacle_to_vectorising(Function& region) {
 
 Function& vectorise(Function& region, const PacketOptions& options, Remarks& remarks) {
   make_structured(region);
-  if (const unsigned merged = merge_neighbouring_accesses(region, options.lanes))
+  if (const unsigned merged = merge_neighbouring_accesses(region, options.lanes, !options.may_be_partial))
     remarks["run of neighbouring accesses that is made one"] += merged;
   if (const unsigned sums = find_byte_differences(region)) remarks["sum of the differences of bytes"] += sums;
   if (const unsigned narrowed = options.may_be_partial ? 0 : narrow_integers(region, options.lanes))

@@ -1,0 +1,13 @@
+// The remainder of floats.
+#include "cpu/math.h"
+
+SLOW_PATH float slow_fmod(float a, float b) { return __cruller_long_fmod(a, b); }
+
+// A rounded quotient that is small is right, or one too large. Either way the remainder fits a float exactly.
+float BUILT_IN fmod(float a, float b) {
+  const float x = fabs(a), y = fabs(b), times = trunc(x / y);
+  const float rest = __cruller_has_fma() ? __builtin_fmaf(-times, y, x) : (float)(x - (double)times * y);
+  float result = copysign(rest < 0 ? rest + y : rest, a);
+  if (RARELY(!(times < 0x1p23f) | isinf(y))) result = slow_fmod(a, b);
+  return result;
+}

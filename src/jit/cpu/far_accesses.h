@@ -1,0 +1,14 @@
+// Accesses in which neighbouring work-items are a whole row apart, as when each filters a row, or in a transposition.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace cruller::jit {
+
+bool has_far_accesses(llvm::Function& region);
+
+/// Unrolls the loops in which each work-item walks along its own row, so that its accesses can be merged into
+/// vectors. Returns how many.
+unsigned unroll_row_walks(llvm::Function& region);
+
+}  // namespace cruller::jit
