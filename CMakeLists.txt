@@ -55,4 +55,6 @@ if(CRULLER_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+elseif(CRULLER_BUILD_RUNTIME_TESTS)  # For scripts/sanitize, which brings a compiler from another tree.
+  add_subdirectory(tests)
 endif()

@@ -44,7 +44,8 @@ HELPER uint4 load_pixel(View image, int3 at, bool is_outside) {
 }
 
 HELPER int4 sign_extend(View image, uint4 bits) {
-  const int spare = 32 - channel_of(image).bytes * 8;
+  // As on a GPU, the image's own type decides, even if the kernel reads it with the wrong function.
+  const int spare = channel_of(image).lowest < 0 ? 32 - channel_of(image).bytes * 8 : 0;
   return as_int4(bits << spare) >> spare;
 }
 

@@ -72,7 +72,7 @@ HELPER uint4 encode(View image, float4 colour) {
 HELPER uint4 encode(View image, float depth) { return encode(image, (float4)depth); }
 HELPER uint4 encode(View image, uint4 colour) { return min(colour, highest_value(image)); }
 HELPER uint4 encode(View image, int4 colour) {
-  return as_uint4(clamp(colour, channel_of(image).lowest, (int)channel_of(image).highest));
+  return as_uint4(clamp(colour, channel_of(image).lowest, (int)min(channel_of(image).highest, (uint)INT_MAX)));
 }
 
 #define WRITE(name, Colour, access, T, dimensions, is_array, N, xyz)           \

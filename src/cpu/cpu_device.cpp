@@ -40,6 +40,7 @@ class CpuDevice : public Device {
     limits_.memory_size = physical_memory();
     limits_.max_allocation = std::min(largest_allocation, limits_.memory_size / 2);
     limits_.local_memory_size = 256 << 10;
+    limits_.max_image_3d = 8192;
     limits_.max_group_size = 4096;
     limits_.max_group_extent = {4096, 4096, 4096};
     limits_.shared_virtual_memory = true;

@@ -35,7 +35,8 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
   constexpr cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   require(size < SIZE_MAX / 2, code, "cannot allocate ", size, " bytes");
   if (size < smallest_mapping && !own_pages) {
-    void* block = std::calloc(1, size + 2 * host_slack + host_alignment);
+    // A GPU gives whole pages, and kernels that overrun a small buffer have never been told.
+    void* block = std::calloc(1, round_up(size, page_size) + 2 * host_slack + host_alignment);
     require(block, code, "cannot allocate ", size, " bytes: out of memory");
     return {align_pointer(block, host_alignment) + host_slack, [block](std::byte*) { std::free(block); }};
   }

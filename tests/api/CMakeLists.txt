@@ -8,4 +8,4 @@ set_target_properties(test_va_driver PROPERTIES PREFIX "" OUTPUT_NAME test_drv_v
 cruller_test(api USES cruller_test_opencl nlohmann_json::nlohmann_json va)
 target_compile_definitions(api_tests PRIVATE VA_DRIVER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME api_with_no_gpu COMMAND ${CMAKE_COMMAND} -E env CRULLER_DEVICE=cpu $<TARGET_FILE:api_tests> "a host written for Beignet*")
-add_dependencies(api_tests test_va_driver cruller-compiler)
+add_dependencies(api_tests test_va_driver)

@@ -29,6 +29,13 @@ TEST_CASE("a mapping is the host's own memory, at any alignment, and shows a ker
   CHECK(cl.read<int>(buffer)[1023] == 1033);
 }
 
+TEST_CASE("a kernel that overruns a small buffer within its page harms no other") {
+  ON_EACH_DEVICE();
+  const std::vector<Mem> buffers = {cl.buffer(256), cl.buffer(256), cl.buffer(256)};
+  cl.run(cl.kernel(add_source), {{1024}}, buffers[1], 7);
+  for (const int i : {0, 1, 2}) CHECK(cl.read<int>(buffers[i]) == std::vector<int>(64, i == 1 ? 7 : 0));
+}
+
 TEST_CASE("sub-buffers share their parent's bytes and flags") {
   ON_EACH_DEVICE();
   const Mem parent = cl.buffer(std::vector<int>(96, 1));

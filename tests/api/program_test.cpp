@@ -175,6 +175,26 @@ TEST_CASE("group sums need no -cl-std, and every work-item gets them") {
   test("-DT=float", float{});
 }
 
+TEST_CASE("OpenCL C 1.2 has the later functions that Beignet gave it, unless the program has its own") {
+  ON_EACH_DEVICE();
+  const std::string body = "kernel void run(global int* p, int n) { *p = ctz(8 * n) + get_local_linear_id(); }";
+  CHECK(result_of(cl, cl.build(body)) == 4);
+  CHECK(result_of(cl, cl.build("int ctz(int x) { return -x; }" + body)) == -16);
+}
+
+TEST_CASE("the signed image functions keep an unsigned image's values, as GPUs do") {
+  ON_EACH_DEVICE();
+  const Kernel copy = cl.kernel(
+      "kernel void run(read_only image2d_t a, write_only image2d_t b) { write_imagei(b, (int2)0, read_imagei(a, "
+      "(int2)0)); }");
+  const std::vector<uint8_t> pixel = {1, 200, 255, 127};
+  for (const cl_image_format format : {cl_image_format{CL_RGBA, CL_UNSIGNED_INT8}, {CL_R, CL_UNSIGNED_INT32}}) {
+    const Mem target = cl.image(format, 1, 1);
+    cl.run(copy, {{1}}, cl.image(format, 1, 1, pixel.data()), target);
+    CHECK(cl.read<uint8_t>(target) == pixel);
+  }
+}
+
 TEST_CASE("bytes swap under divergent branches and in scalar arguments") {
   ON_EACH_DEVICE();
   const Kernel kernel = cl.kernel(

@@ -91,10 +91,8 @@ void keep_inline_definitions(llvm::Module& module) {
   }
 }
 
-}  // namespace
-
-Translation translate_source(const wire::Request& request, const BuildOptions& options, const Target& target,
-                             const wire::FileSource& files, llvm::LLVMContext& context) {
+Translation translate_after(const std::string& prelude, const wire::Request& request, const BuildOptions& options,
+                            const Target& target, const wire::FileSource& files, llvm::LLVMContext& context) {
   Translation result;
   llvm::raw_string_ostream log(result.log);
   const std::vector<std::string> arguments = clang_arguments(request, options, target);
@@ -108,13 +106,24 @@ Translation translate_source(const wire::Request& request, const BuildOptions& o
   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, argument_problems)) return result;
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(log);
-  compiler.createFileManager(make_source_files(request, make_prelude(request, target), files, result.log));
+  compiler.createFileManager(make_source_files(request, prelude, files, result.log));
   context.setDiscardValueNames(request.emit.empty());
 
   TranslateAction action(context, result);
   if (!compiler.ExecuteAction(action)) result.module.reset();
   if (result.module) keep_inline_definitions(*result.module);
   return result;
+}
+
+}  // namespace
+
+Translation translate_source(const wire::Request& request, const BuildOptions& options, const Target& target,
+                             const wire::FileSource& files, llvm::LLVMContext& context) {
+  const std::string prelude = make_prelude(request, target);
+  Translation first = translate_after(prelude, request, options, target, files, context);
+  const std::string missed = first.module ? "" : declare_later_functions(first.log);
+  if (missed.empty()) return first;
+  return translate_after(prelude + missed, request, options, target, files, context);
 }
 
 }  // namespace cruller::jit

@@ -56,6 +56,23 @@ bool may_call(std::string_view part_of_name, const wire::Request& request) {
 
 }  // namespace
 
+std::string declare_later_functions(std::string_view log) {
+  const auto missed = [&](std::string_view name) {
+    return log.find(concat("undeclared identifier '", name, "'")) != log.npos;
+  };
+  constexpr std::string_view attributes = " __attribute__((overloadable, const)) ";
+  std::string text;
+  for (const char* name : {"get_global_linear_id", "get_local_linear_id"}) {
+    if (missed(name)) text += concat("size_t", attributes, name, "(void);\n");
+  }
+  if (!missed("ctz")) return text;
+  for (const char* type : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}) {
+    for (const char* width : {"", "2", "3", "4", "8", "16"})
+      text += concat(type, width, attributes, "ctz(", type, width, ");\n");
+  }
+  return text;
+}
+
 std::string make_prelude(const wire::Request& request, const Target& target) {
   return concat(
       "#pragma clang system_header\n", define_present(target), cruller_base_header,
