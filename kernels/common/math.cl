@@ -13,7 +13,10 @@
   UNARY(T, log2) UNARY(T, log10) UNARY(T, log1p) UNARY(T, sin) UNARY(T, sinh) UNARY(T, sinpi) UNARY(T, tan)         \
   UNARY(T, tanh) UNARY(T, tanpi)                                                                                    \
   BINARY(T, atan2, T) BINARY(T, atan2pi, T) BINARY(T, hypot, T) BINARY(T, pow, T)                                   \
-  BINARY(T, powr, T) BINARY(T, pown, int) BINARY(T, rootn, int)                                                     \
+  BINARY(T, powr, T) BINARY(T, pown, int)                                                                           \
+  T PRIMITIVE libclc_rootn(T, int); /* It flushes results near the denormals, which only these two roots give. */    \
+  T BUILT_IN rootn(T x, int n) { return n == 1 ? x : n == -1 ? 1 / x : libclc_rootn(x, n); }                        \
+  VECTORISE2(T, rootn, T, int)                                                                                      \
   T PRIMITIVE libclc_lgamma_r(T, private int*);                                                                     \
   T BUILT_IN lgamma_r(T x, private int* sign) { return libclc_lgamma_r(x, sign); }                                  \
   T BUILT_IN sincos(T x, private T* cosine) { *cosine = cos(x); return sin(x); }

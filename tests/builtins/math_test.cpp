@@ -70,6 +70,7 @@ const MathCase math_cases[] = {
     OF_OTHER("atan2pi(x, y)", 6, std::atan2(x, y) / pi),
     OF_OTHER("pown(x, -7)", 16, std::pow(x, -7.0L)),
     OF_OTHER("rootn(x, 3)", 16, std::cbrt(x)),
+    OF_OTHER("rootn(x, 1)", 16, x),
     OF_OTHER("ldexp(x, -100)", 0.5, std::ldexp(x, -100)),
 };
 
