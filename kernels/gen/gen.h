@@ -46,6 +46,9 @@ uint __cruller_gen_image_input(uint IMAGE, uint FIELD);
 uint4 __cruller_gen_sample(uint IMAGE, uint sampler_index, uint COUNT, float u, float v, float r);
 uint4 __cruller_gen_load_texel(uint IMAGE, uint COUNT, int u, int v, int r);
 void __cruller_gen_write_texel(uint IMAGE, uint COUNT, int u, int v, int r, uint4 colour);
+// SIZE bytes for each lane, from byte x of a row's storage. All lanes must give the same x and y.
+uint __cruller_gen_read_row(uint IMAGE, uint SIZE, int x, int y);
+void __cruller_gen_write_row(uint IMAGE, uint SIZE, int x, int y, uint value);
 
 HELPER uint group_volume(uint first) {
   return __cruller_gen_input(first) * __cruller_gen_input(first + 1) * __cruller_gen_input(first + 2);

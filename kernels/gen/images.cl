@@ -53,3 +53,8 @@ SAMPLED(DEPTH_READS, DEPTH_WRITES, image2d_array_depth_t, 4, 3, c.x, c.y, c.z)
   int4 BUILT_IN get_image_dim(access image3d_t image) { return (int4)(FIELD(WIDTH), FIELD(HEIGHT), FIELD(DEPTH), 0); }
 DIMENSIONS(read_only)
 DIMENSIONS(write_only)
+
+// Only for cl_intel_subgroups, whose lanes are always side by side in one row.
+#define ROW IMAGE, size, __cruller_gen_shuffle(at.x, 0), __cruller_gen_shuffle(at.y, 0)
+uint BUILT_IN __cruller_read_raw(read_only image2d_t image, int2 at, int size) { return __cruller_gen_read_row(ROW); }
+void BUILT_IN __cruller_write_raw(write_only image2d_t image, int2 at, int size, uint value) { __cruller_gen_write_row(ROW, value); }

@@ -12,6 +12,8 @@ namespace {
 std::vector<std::string_view> language_with(std::initializer_list<std::string_view> more) {
   std::vector<std::string_view> names = {
       "cl_intel_required_subgroup_size",
+      "cl_intel_subgroups",
+      "cl_intel_subgroups_short",
       "cl_khr_3d_image_writes",
       "cl_khr_byte_addressable_store",
       "cl_khr_depth_images",
@@ -48,8 +50,6 @@ std::span<const Target> all_targets() {
   static const auto& targets = *[] {
     const auto cpu = language_with({
         "cl_intel_media_block_io",
-        "cl_intel_subgroups",
-        "cl_intel_subgroups_short",
         "cl_khr_fp64",
         "cl_khr_int64_base_atomics",
         "cl_khr_int64_extended_atomics",

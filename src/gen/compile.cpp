@@ -19,11 +19,16 @@ constexpr unsigned spill_room = 20;
 bool has_ragged_arithmetic_loop(const Program& program) {
   for (size_t i = 0; i < program.blocks.size(); ++i) {
     const auto& instructions = program.blocks[i].instructions;
-    if (instructions.empty() || instructions.back().opcode != Opcode::while_) continue;
+    if (instructions.empty() || !instructions.back().is_branch() || instructions.back().target > i) continue;
+    const std::span loop(&program.blocks[instructions.back().target], &program.blocks[i] + 1);
+    const auto lets_lanes_out = [&](const Block& block) {
+      const Instruction* last = block.instructions.empty() ? nullptr : &block.instructions.back();
+      return last && (last->opcode == Opcode::while_ || (last->opcode == Opcode::goto_ && last->target > i));
+    };
     const auto sends = [](const Block& block) {
       return std::ranges::any_of(block.instructions, &Instruction::is_send);
     };
-    if (std::none_of(&program.blocks[instructions.back().target], &program.blocks[i] + 1, sends)) return true;
+    if (std::ranges::any_of(loop, lets_lanes_out) && std::ranges::none_of(loop, sends)) return true;
   }
   return false;
 }

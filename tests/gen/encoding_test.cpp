@@ -1,9 +1,12 @@
-// Intel's assembler, `iga64`, is the judge of the encoder.
+// Other people's assemblers and disassemblers judge the encoder.
 #include <catch2/catch.hpp>
 #include <iterator>
+#include <regex>
 #include <sstream>
 
 #include "chips.h"
+#include "sim/eu/instruction.h"
+#include "sim/support.h"
 #include "support/kernel_generator.h"
 #include "support/process.h"
 
@@ -43,6 +46,12 @@ std::vector<std::string> instructions_in(const std::string& listing) {
   return result;
 }
 
+void check_same(const std::vector<std::string>& encoded, const std::vector<std::string>& meant) {
+  REQUIRE(!meant.empty());
+  const auto [ours, theirs] = std::ranges::mismatch(encoded, meant);
+  CHECK((ours == encoded.end() ? "the end" : *ours) == (theirs == meant.end() ? "the end" : *theirs));
+}
+
 void check_encoding(const std::string& source, const std::string& target, const std::string& options) {
   const TempDir folder;
   const std::string platform = target == "gen7.5" ? "-p=7p5" : "-p=" + target.substr(3);
@@ -55,13 +64,61 @@ void check_encoding(const std::string& source, const std::string& target, const 
   output_of({"/usr/bin/iga64", platform, "-a", "-Wregions", emitted("asm"), "-o", assembled});
   const auto meant = instructions_in(output_of({"/usr/bin/iga64", platform, "-d", assembled}));
   const auto encoded = instructions_in(output_of({"/usr/bin/iga64", platform, "-d", emitted("isa")}));
-  REQUIRE(encoded.size() == meant.size());
-  REQUIRE(!meant.empty());
-  const auto [ours, theirs] = std::ranges::mismatch(encoded, meant);
-  if (ours != encoded.end()) CHECK(*ours == *theirs);
+  check_same(encoded, meant);
+}
+
+/// Each instruction's predicate, opcode, lanes and general registers, in a form that both syntaxes give.
+/// `intel-gen4disasm` predates the bit counts and the conversions of halves, which `iga64` checks for Haswell.
+std::vector<std::string> outlines_in(const std::string& listing) {
+  static const std::regex head(
+      R"((?:\((?:W&)?([-~+]?)(f[01])[.0-9]*\))? *\b(mov|sel|and|or|xor|sh[lr]|asr|cmp|math|add|mul|rnd.|mach|lzd|mad|jmpi|if|endif|while|wait|send)\b[^(\n]*(?:\((\d+))?(.*))");
+  static const std::regex general(R"(\b[rg](\d+))");
+  std::vector<std::string> outlines;
+  std::istringstream stream(listing);
+  std::smatch found;
+  for (std::string line; std::getline(stream, line);) {
+    if (!std::regex_search(line, found, head)) continue;
+    const std::string operands = found[5];
+    std::string& outline =
+        outlines.emplace_back((found[1] == "-" || found[1] == "~" ? "not " : "") + found.str(2) + " " + found.str(3));
+    if (found[3] != "jmpi" && found[3] != "wait") outline += " (" + found.str(4) + ")";
+    for (std::sregex_iterator at(operands.begin(), operands.end(), general), end; at != end; ++at)
+      outline += " " + at->str(1);
+  }
+  return outlines;
+}
+
+/// `intel-gen4disasm` takes text, and no compact instructions, so the simulator's decoder expands those.
+std::string as_dword_text(const std::string& code) {
+  std::ostringstream text;
+  for (size_t at = 0; at < code.size();) {
+    const auto first = sim::load<uint64_t>(&code[at]);
+    const bool compact = sim::bits(first, 29, 29);
+    const sim::NativeBits native =
+        compact ? sim::expand(first, sim::chips.back()) : sim::load<sim::NativeBits>(&code[at]);
+    for (unsigned i = 0; i < 4; ++i) text << (i ? ", " : "{ ") << sim::hex(static_cast<uint32_t>(native >> 32 * i));
+    text << " },\n";
+    at += compact ? 8 : 16;
+  }
+  return text.str();
 }
 
 }  // namespace
+
+TEST_CASE("intel-gen4disasm reads our Gen7 code as we meant it", "[encoding]") {
+  const TempDir folder;
+  for (const auto& file : std::filesystem::directory_iterator(source_dir() / "tests/gen/kernels")) {
+    INFO(file.path());
+    const auto emitted = [&](const char* stage) {
+      return output_of({build_dir() / "cruller-compiler", file.path(), "--target", "gen7", "--options",
+                        "-w -cl-std=CL3.0", "--emit", stage});
+    };
+    const std::string listing =
+        output_of({"/usr/bin/intel-gen4disasm", "-g", "7", folder.write("code", as_dword_text(emitted("isa")))});
+    CHECK(occurrences(listing, "invalid") == occurrences(listing, "invalid opcode"));
+    check_same(outlines_in(listing), outlines_in(emitted("asm")));
+  }
+}
 
 // GENERATOR_COUNT adds more generated kernels.
 TEST_CASE("Intel's disassembler reads our code as what Intel's assembler makes of our text", "[encoding]") {

@@ -8,7 +8,7 @@ namespace cruller::test {
 TEST_CASE("Intel's driver computes the CPU's results on the simulator") {
   setenv("CRULLER_DEVICE", "cpu", 1);
   const Session cpu;
-  for (const char* name : {"collectives", "control_flow", "images", "long_integers", "narrow_integers"}) {
+  for (const char* name : {"blocks", "collectives", "control_flow", "images", "long_integers", "narrow_integers"}) {
     const Workload workload(read_file(source_dir() / "tests/gen/kernels" / (std::string(name) + ".cl")));
     const Workload::Outputs expected = workload.run(cpu);
     for (const char* chip : {"skl", "bdw", "bxt"}) {

@@ -60,6 +60,9 @@ const Shader shaders[] = {
          return sum_over(0, i % 5 + 1, [&](uint32_t b) { return input_word(i + b) & 2 ? 0 : input_word(a) + b; });
        });
      }},
+    {"scratch_space",
+     "uint own[200]; for (uint k = 0; k < 200; ++k) own[(k + x % 9) % 200] = src[i + k]; dst[i] = own[20 + x % 100];",
+     [](uint32_t i, uint32_t x) { return input_word(i + 20 + x % 100 - x % 9); }},
     {"shared_memory", "tile[me] = x; barrier(); dst[i] = tile[63 - me];",
      [](uint32_t i, uint32_t) { return input_word(i ^ 63); }},
     {"barriers_in_a_loop",

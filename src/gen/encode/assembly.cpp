@@ -9,7 +9,7 @@ namespace {
 std::string register_name(const Operand& operand) {
   if (operand.file == File::null) return "null";
   if (operand.file == File::general) return concat("r", operand.offset / register_size);
-  return operand.value == a0 ? "a0" : operand.value == acc0 ? "acc0" : "sr0";
+  return operand.value == a0 ? "a0" : operand.value == acc0 ? "acc0" : operand.value == f0 ? "f0" : "sr0";
 }
 
 std::string element_name(const Operand& operand) {
@@ -51,8 +51,10 @@ std::string instruction_assembly(const Instruction& in, const Generation& genera
   std::string text = controls.empty() ? "" : "(" + controls + ")";
   text.resize(10, ' ');
   text += facts_of(in.opcode).name;
+  if (in.opcode == Opcode::nop) return text;
   if (in.opcode == Opcode::wait) return text + " n0.0<0;1,0>:ud";
   if (in.opcode == Opcode::jmpi) return concat(text, " L", in.target);
+  if (in.opcode == Opcode::goto_ && in.target <= block) text += ".b";
   if (in.function != Math::none) text += concat(".", name_of(math_names, in.function));
   text += concat(" (", in.lanes, "|M", in.first_lane, ")");
   if (in.opcode == Opcode::while_) return concat(text, " L", in.target);

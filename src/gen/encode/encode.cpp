@@ -18,7 +18,7 @@ constexpr Field ExecSize{21, 21}, CondModifier{24, 24}, AccWrCtrl{28, 28}, Satur
 constexpr Field DstRegFile{32, 35}, DstType{34, 37}, DstSubRegNum{48, 48}, DstRegNum{53, 53}, DstHorzStride{61, 61};
 constexpr std::array<Field, 2> SrcRegFile = {{{37, 41}, {42, 89}}};
 constexpr std::array<Field, 2> SrcType = {{{39, 43}, {44, 91}}};
-constexpr Field Imm32{96, 96}, JIP{96, 96}, UIP{112, 64}, SFID{24, 24}, EOT{127, 127};
+constexpr Field BranchCtrl{28, 28}, Imm32{96, 96}, JIP{96, 96}, UIP{112, 64}, SFID{24, 24}, EOT{127, 127};
 
 // From the start of a source's dword.
 enum SourceField : uint8_t {
@@ -56,6 +56,7 @@ class InstructionEncoder {
 
   /// The distances are in bytes from the instruction.
   Native run(int32_t to_target, int32_t to_skip) {
+    if (in_.opcode == Opcode::nop) return facts_of(in_.opcode).code;
     header();
     if (in_.is_flow()) {
       flow(to_target, to_skip);
@@ -184,6 +185,7 @@ class InstructionEncoder {
       source(has_uip ? 0 : 1, immediate(0, Type::d));
       set(JIP, jip);
       if (has_uip) set(UIP, to_target);
+      set(BranchCtrl, has_uip && to_target < 0);
       return;
     }
     if (std::max(std::abs(jip), has_uip ? std::abs(to_target) : 0) / 8 > INT16_MAX) {

@@ -63,7 +63,9 @@ const char* broken_source_rule(const Instruction& in, const Operand& from, const
   if (to.file != File::general || registers_spanned(to, in.lanes) != 2) return nullptr;
   if (register_at(to, 0) == register_at(from, in.lanes - 1))
     return "the first half's destination is the second half's source";
-  const bool word_to_dword = from.stride == 2 && size_of(from.type) == 2 && size_of(to.type) == 4 && !is_float(to.type);
+  // Source 1 loses that exception where the low eight lanes may be off.
+  const bool word_to_dword = &from == in.sources.data() && from.stride == 2 && size_of(from.type) == 2 &&
+                             size_of(to.type) == 4 && !is_float(to.type);
   if (!generation.has_free_regions && !from.is_scalar() && !word_to_dword && registers_spanned(from, in.lanes) != 2) {
     return "a destination in two registers needs its sources in two";
   }

@@ -261,6 +261,14 @@ Operand Builder::extreme(Condition condition, Operand a, Operand b) {
   return result;
 }
 
+Operand Builder::extreme_of_words(Condition condition, const Operand& a, Operand b) {
+  const Type type = integer_type(2, is_signed(a.type));
+  if (b.is_immediate()) b.type = type;
+  const Operand result = new_register({.group_size = static_cast<uint16_t>(2 * lanes()), .varying = true}, 2).as(type);
+  write(Opcode::sel, result, a, b).condition = condition;
+  return result;
+}
+
 Operand Builder::math(Math function, const Operand& a, const Operand& b) {
   const bool keeps_immediate = generation().has_math_immediates && is_float(a.type);
   const Operand first = in_register(a);

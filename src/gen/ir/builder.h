@@ -79,6 +79,8 @@ class Builder {
   Operand shift(Opcode opcode, const Operand& value, const Operand& count);
   /// The minimum for Condition::l, and the maximum for Condition::ge.
   Operand extreme(Condition condition, Operand a, Operand b);
+  /// The same for narrow integers of one sign, into packed words, of which one instruction takes 32.
+  Operand extreme_of_words(Condition condition, const Operand& a, Operand b);
   Operand math(Math function, const Operand& a, const Operand& b = {});
   /// a * b + c
   Operand multiply_add(const Operand& a, const Operand& b, const Operand& c);

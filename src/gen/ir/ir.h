@@ -1,6 +1,6 @@
 // The machine IR: Gen instructions over virtual registers, each as wide as the whole thread.
 //
-// A value that differs among lanes has a dword for each, whatever its type, and is computed under the execution mask.
+// A value that differs among lanes has a dword for each, or rarely a word, and is computed under the execution mask.
 // One that does not is a scalar, and is computed by one lane with no mask. Flags never live from one block to another.
 #pragma once
 
@@ -37,7 +37,7 @@ enum class File : uint8_t {
   architecture,  ///< `value` is an ArchitectureRegister.
 };
 
-enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, sr0 = 0x70, n0 = 0x90 };
+enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, f0 = 0x30, sr0 = 0x70, n0 = 0x90 };
 
 struct Operand {
   File file = File::null;

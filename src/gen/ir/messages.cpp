@@ -40,6 +40,8 @@ constexpr MovedMessage untyped_read{data_port_0, 5, 1};
 constexpr MovedMessage untyped_atomic{data_port_0, 6, 2};
 constexpr MovedMessage untyped_write{data_port_0, 13, 9};
 constexpr MovedMessage typed_write{render_cache, 13, 13};
+constexpr MovedMessage media_block_read{render_cache, 4, 4};
+constexpr MovedMessage media_block_write{render_cache, 10, 10};
 
 enum DataPort0Type : uint32_t {
   unaligned_block_read = 1 << 14,
@@ -142,16 +144,18 @@ class Sender {
 
 bool any_varying(std::span<const Operand> values) { return !std::ranges::all_of(values, &Operand::is_scalar); }
 
-/// A message that is the same for all lanes.
+/// A message that is the same for all lanes. A block's odd registers move only if lanes 8 to 15 are enabled.
 void send_block(Builder& builder, SharedFunction function, uint32_t descriptor, Effect effect, const Operand& response,
                 const Operand& payload) {
+  const bool is_long_block = descriptor & scratch_category ? descriptor & 1 << 12 : (descriptor >> 20 & 31) > 1;
+  const uint8_t lanes = is_long_block ? 16 : 8;
   builder.append({.opcode = Opcode::send,
-                  .lanes = 8,
+                  .lanes = lanes,
                   .no_mask = true,
                   .effect = effect,
                   .destination = response,
                   .sources = {payload},
-                  .message = {.function = function, .lanes = 8, .descriptor = descriptor}});
+                  .message = {.function = function, .lanes = lanes, .descriptor = descriptor}});
 }
 
 /// 8, 16 or 32 dwords at a scalar address.
@@ -179,6 +183,24 @@ Operands sampler_message(Builder& builder, unsigned type, unsigned surface, cons
   const Operand index = builder.shift(Opcode::shl, sampler, immediate(8));
   return sender.send({.function = sampler_unit, .descriptor = descriptor | (index.is_immediate() ? index.value : 0)},
                      Effect::none, parameters, {}, channels, index.is_immediate() ? Operand{} : index.as(Type::ud));
+}
+
+/// Moves `size` bytes of an image's row, a register at a time, to or from `block`.
+void transfer_row(Builder& builder, bool writes, unsigned surface, const Operand& x, const Operand& y,
+                  const Operand& block, unsigned size) {
+  const Message message = (writes ? media_block_write : media_block_read)
+                              .on(builder.generation(), lengths(1 + writes, !writes) | header_present | surface);
+  for (unsigned at = 0; at < size; at += register_size) {
+    const Operand start = builder.add(x, immediate(at));
+    const Operand payload = builder.new_block(1 + writes);
+    builder.write_unmasked(8, Opcode::mov, payload, builder.given(Register::Origin::thread_header).strided(4));
+    builder.copy(payload, start);
+    builder.copy(payload.plus(4), y);
+    builder.copy(payload.plus(8), immediate(std::min(size, register_size) - 1));
+    if (writes) builder.write_unmasked(8, Opcode::mov, payload.plus(register_size), block.plus(at).strided(4));
+    send_block(builder, static_cast<SharedFunction>(message.function), message.descriptor,
+               writes ? Effect::writes : Effect::none, writes ? Operand{} : block.plus(at), payload);
+  }
 }
 
 /// Calls `visit` with the start, the registers and the descriptor of each message that a transfer of scratch takes.
@@ -272,6 +294,20 @@ void write_texel(Builder& builder, unsigned surface, const Operands& coordinates
   Message message = typed_write.on(generation, generation.has_data_port_1 << 12 | surface);
   message.high_slot_bits = (generation.has_data_port_1 ? 3 : 2) << 12;
   sender.send(message, Effect::writes, coordinates, colour, 0);
+}
+
+Operand read_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, unsigned size) {
+  const Operand block = builder.new_block(std::max(builder.lanes() * size / register_size, 1U));
+  transfer_row(builder, false, surface, x, y, block, builder.lanes() * size);
+  return builder.vector(block.as(integer_type(size, false)).strided(size));
+}
+
+void write_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, const Operand& value,
+               unsigned size) {
+  const Operand block = builder.new_block(std::max(builder.lanes() * size / register_size, 1U));
+  const Type type = integer_type(size, false);
+  builder.write(Opcode::mov, block.as(type).strided(size), builder.dword(value).as(type));
+  transfer_row(builder, true, surface, x, y, block, builder.lanes() * size);
 }
 
 void fence(Builder& builder) {

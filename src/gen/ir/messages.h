@@ -31,6 +31,11 @@ Operands sample(Builder& builder, unsigned surface, const Operand& sampler, cons
 Operands load_texel(Builder& builder, unsigned surface, const Operands& coordinates, unsigned channels);
 void write_texel(Builder& builder, unsigned surface, const Operands& coordinates, const Operands& colour);
 
+/// `size` bytes, 2 or 4, for each lane, from byte `x` of a row of an image's storage. `x` and `y` are scalars.
+Operand read_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, unsigned size);
+void write_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, const Operand& value,
+               unsigned size);
+
 void fence(Builder& builder);
 void barrier(Builder& builder);
 

@@ -40,7 +40,8 @@ void validate(const Program& program) {
         require("a branch must end its block, and name another");
       if (program.registers.empty()) require(broken_rule(in, *program.generation));
       if (in.destination.is_register()) written[in.destination.value] = true;
-      flag_set[in.flag] |= in.writes_flag();
+      flag_set[in.flag] |=
+          in.writes_flag() || (in.destination.file == File::architecture && in.destination.value == f0);
     }
   }
 }

@@ -19,6 +19,7 @@ class Splitter {
   void add(const Instruction& whole) {
     if (whole.opcode == Opcode::undefined) return;
     if (whole.opcode == Opcode::end) return end_thread(piece(whole, 0, 1));
+    if (whole.opcode == Opcode::goto_) return go_to(whole);
     if (whole.is_flow()) return output_.push_back(whole);
     const bool by_eights = whole.opcode == Opcode::mul_high || whole.opcode == Opcode::shuffle;
     unsigned lanes = std::min<unsigned>(whole.lanes, whole.is_send() ? whole.message.lanes : by_eights ? 8 : 32);
@@ -42,6 +43,8 @@ class Splitter {
         shuffle(part, placed(whole.sources[0], 0).offset);
       } else if (!is_idle(part)) {
         output_.push_back(part);
+        // "A POW/FDIV operation must not be followed by an instruction that requires two destination registers."
+        if ((part.function == Math::fdiv || part.function == Math::pow) && program_.lanes > 8) output_.emplace_back();
       }
     }
   }
@@ -71,6 +74,19 @@ class Splitter {
     if (part.is_send() && part.sources[2].file != File::null) part.sources[2] = architecture(a0, Type::ud, 0);
     if (first % 16 == 8) part.message.descriptor ^= part.message.high_slot_bits;
     return part;
+  }
+
+  /// The hardware's predicate names the lanes that stay, so even a `goto` that all take needs one.
+  void go_to(Instruction branch) {
+    if (branch.predicate == Predicate::none) {
+      output_.push_back({.opcode = Opcode::mov,
+                         .no_mask = true,
+                         .destination = architecture(f0, Type::ud, 0),
+                         .sources = {immediate(0)}});
+      branch.flag = 0;
+    }
+    branch.predicate = branch.predicate == Predicate::set ? Predicate::clear : Predicate::set;
+    output_.push_back(branch);
   }
 
   /// `mul` leaves the product with the low word of source 1 in the accumulator, and `mach` adds the rest.
@@ -119,6 +135,16 @@ void split(Program& program) {
     for (const Instruction& instruction : whole) splitter.add(instruction);
   }
   program.registers.clear();
+  // As in Intel's compiler, a loop that a `goto` may leave is closed by one too.
+  for (uint32_t i = 1; i < program.blocks.size(); ++i) {
+    auto& before = program.blocks[i - 1].instructions;
+    const auto& after = program.blocks[i].instructions;
+    if (before.empty() || after.empty() || before.back().opcode != Opcode::while_ ||
+        after.front().opcode != Opcode::join)
+      continue;
+    before.back().opcode = Opcode::goto_;
+    before.back().skip = i;
+  }
 }
 
 }  // namespace cruller::gen

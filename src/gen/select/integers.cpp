@@ -123,7 +123,17 @@ Operands Selector::select_integer_intrinsic(const llvm::IntrinsicInst& call) {
   const unsigned bits = bits_of(&call);
   const auto extreme = [&](Condition condition, bool is_signed) {
     const Operand first = integer(a, is_signed);
-    return builder_.extreme(condition, first, integer(call.getArgOperand(1), is_signed));
+    const Operand second = integer(call.getArgOperand(1), is_signed);
+    const auto is_word = [&](const Operand& value) {
+      return size_of(value.type) < 4 && gen::is_signed(value.type) == is_signed;
+    };
+    const bool feeds_phi =
+        llvm::any_of(call.users(), [](const llvm::User* user) { return llvm::isa<llvm::PHINode>(user); });
+    if (builder_.lanes() == 32 && bits <= 16 && !feeds_phi && !first.is_scalar() && is_word(first) &&
+        (is_word(second) || second.is_immediate())) {
+      return builder_.extreme_of_words(condition, first, second);
+    }
+    return builder_.extreme(condition, first, second);
   };
   const auto saturating = [&](bool is_signed, bool subtracts) {
     Operand second = builder_.in_register(integer(call.getArgOperand(1), is_signed));

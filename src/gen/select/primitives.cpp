@@ -154,6 +154,11 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
     case Primitive::write_texel:
       write_texel(builder_, first_image_surface + constant(0), coordinates(call, 1), parts(call.getArgOperand(5)));
       return {};
+    case Primitive::read_row:
+      return {read_row(builder_, first_image_surface + constant(0), argument(2), argument(3), constant(1))};
+    case Primitive::write_row:
+      write_row(builder_, first_image_surface + constant(0), argument(2), argument(3), argument(4), constant(1));
+      return {};
     case Primitive::image_input: throw Error("which image it uses is not known until it runs");
     case Primitive::group_scratch: break;  // jit/gen/place_variables.cpp replaces it.
   }

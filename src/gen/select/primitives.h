@@ -13,7 +13,7 @@ namespace cruller::gen {
 // clang-format off
 enum class Primitive : uint8_t {
   input, group_id, first_local_id, local_id, lane_id, log2_lanes, private_base, group_scratch, image_input,
-  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, sample, load_texel, write_texel,
+  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, sample, load_texel, write_texel, read_row, write_row,
 };
 // clang-format on
 
@@ -49,6 +49,8 @@ inline constexpr PrimitiveFacts primitive_facts[] = {
     {"sample", Primitive::sample, PrimitiveFacts::as_arguments},
     {"load_texel", Primitive::load_texel, PrimitiveFacts::as_arguments},
     {"write_texel", Primitive::write_texel, PrimitiveFacts::uniform, false},
+    {"read_row", Primitive::read_row, PrimitiveFacts::varying, false},
+    {"write_row", Primitive::write_row, PrimitiveFacts::uniform, false},
 };
 
 constexpr const PrimitiveFacts* find_primitive(std::string_view name) {

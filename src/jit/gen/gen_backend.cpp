@@ -1,6 +1,8 @@
 #include "jit/gen/gen_backend.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <bit>
@@ -52,6 +54,20 @@ void unify_exits(llvm::Function& kernel) {
   }
 }
 
+/// A phi's copies run before the branch, and so in every iteration, unless a loop's last exit has a block of its own.
+void split_latch_exits(llvm::Function& kernel) {
+  const llvm::DominatorTree dominators(kernel);
+  std::vector<std::pair<llvm::Instruction*, unsigned>> edges;
+  for (llvm::BasicBlock& block : kernel) {
+    llvm::Instruction* branch = block.getTerminator();
+    for (unsigned i = 0; i < 2 && branch->getNumSuccessors() == 2; ++i) {
+      if (dominators.dominates(branch->getSuccessor(1 - i), &block) && !branch->getSuccessor(i)->phis().empty())
+        edges.emplace_back(branch, i);
+    }
+  }
+  for (const auto& [branch, index] : edges) llvm::SplitCriticalEdge(branch, index);
+}
+
 void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, const DataOffsets& offsets,
                   KernelInfo& info) {
   using enum Stock;
@@ -69,7 +85,7 @@ void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, con
   merge_accesses(kernel);
   run_passes(kernel, {early_cse, licm, early_cse, adce});
   llvm::removeUnreachableBlocks(kernel);
-  if (!generation.has_goto) run_passes(kernel, {unify_loop_exits, structurise, instsimplify});
+  generation.has_goto ? split_latch_exits(kernel) : run_passes(kernel, {unify_loop_exits, structurise, instsimplify});
   run_passes(kernel, {loop_simplify, lcssa});
 }
 

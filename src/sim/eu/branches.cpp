@@ -41,8 +41,9 @@ void execute_branch(Thread& thread, const Instruction& in, Code& code) {
     case Opcode::else_: park(thread.active, in.writes_accumulator ? uip : jip); break;
     case Opcode::break_: park(taken, uip + code.at(uip).length); break;
     case Opcode::goto_:
+      // Going forward, as with `if`, the lanes whose predicate is false are those that leave.
       if (in.writes_accumulator && taken) return jump_if_any_to(uip);
-      park(taken, uip);
+      if (!in.writes_accumulator) park(thread.active & ~taken, uip);
       break;
     case Opcode::cont:
     case Opcode::halt: park(taken, uip); break;

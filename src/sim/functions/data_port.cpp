@@ -87,9 +87,17 @@ uint64_t aligned(uint64_t address, unsigned unit) {
   return address;
 }
 
+/// The 16 bits of the execution mask cover two registers of a block, and then repeat.
+bool moves_dword(const Message& message, unsigned at, bool by_channel) {
+  const unsigned channel = at / 4 % 16;
+  return message.enabled & (by_channel ? 1 << channel : 15 << channel / 4 * 4);
+}
+
 void block(const Message& message, const Buffer& buffer, uint64_t offset, unsigned size, unsigned start, bool write) {
   message.expect_lengths(write ? size : 0, write ? 0 : size);
-  for (unsigned at = 0; at < size; at += 4) buffer.transfer<4>(message, write, offset + at, 0, start + at);
+  for (unsigned at = 0; at < size; at += 4) {
+    if (moves_dword(message, start + at, write)) buffer.transfer<4>(message, write, offset + at, 0, start + at);
+  }
 }
 
 void oword_block(const Message& message, uint64_t offset, bool wide, bool write) {
@@ -117,9 +125,9 @@ void scratch_block(const Message& message) {
   (write ? group.counters.bytes_written : group.counters.bytes_read) += size;
   uint8_t* bytes =
       group.memory.at(group.bases.general + (message.header_dword(5) & ~1023U) + offset, size, Memory::Use::state);
-  const bool by_channel = message.field(16, 16);
+
   for (unsigned at = 0; at < size; at += 4) {
-    if (by_channel && !(message.enabled >> (at / 4 % 16) & 1)) continue;
+    if (!moves_dword(message, at, message.field(16, 16))) continue;
     write ? std::memcpy(bytes + at, &message.body[at], 4) : std::memcpy(&message.response[at], bytes + at, 4);
   }
 }
@@ -275,6 +283,8 @@ void data_port_1_message(const Message& message) {
     case 0x01:
     case 0x09: return untyped(message, false, type == 0x09);
     case 0x02: return untyped_atomic(message, false);
+    case 0x04:
+    case 0x0a: return media_block_message(message, type == 0x0a);
     case 0x05:
     case 0x0d: return typed_message(message, type == 0x0d);
     case 0x10:

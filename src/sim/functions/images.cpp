@@ -138,6 +138,33 @@ void sampler_message(const Message& message) {
   });
 }
 
+void media_block_message(const Message& message, bool write) {
+  Group& group = message.group;
+  const Surface& surface = image_of(message);
+  const auto left = static_cast<int32_t>(message.header_dword(0));
+  const auto top = static_cast<int32_t>(message.header_dword(1));
+  const int width = static_cast<int>(bits(message.header_dword(2), 5, 0)) + 1;
+  const int height = static_cast<int>(bits(message.header_dword(2), 21, 16)) + 1;
+  const unsigned pitch = std::bit_ceil<unsigned>(std::max(width, 4));
+  if (surface.kind != Surface::two_d || width > 32)
+    throw Fault("a media block is at most 32 bytes wide, in a 2D surface");
+  if (write && (left | width) % 4 != 0) throw Fault("a media block write is not aligned to dwords");
+  message.expect_lengths(write ? pitch * height : 0, write ? 0 : pitch * height);
+  (write ? group.counters.bytes_written : group.counters.bytes_read) += width * height;
+  const unsigned size = surface.format->size();
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const Position at = {(left + x) >> std::countr_zero(size), top + y, 0};
+      if (write && !surface.contains(at)) continue;
+      const Position nearest = {std::clamp(at[0], 0, surface.extent[0] - 1),
+                                std::clamp(at[1], 0, surface.extent[1] - 1), 0};
+      uint8_t& byte = *group.memory.at(surface.address_of(nearest) + (left + x) % size, 1,
+                                       write ? Memory::Use::write : Memory::Use::read);
+      write ? byte = message.body[y * pitch + x] : message.response[y * pitch + x] = byte;
+    }
+  }
+}
+
 void typed_message(const Message& whole, bool write) {
   constexpr unsigned lanes = 8;
   Message message = whole;

@@ -29,13 +29,14 @@ void gateway_message(const Message& message) {
 }
 
 void render_cache_message(const Message& message) {
-  enum : uint8_t { typed_read = 5, fence = 7, typed_write = 13 };
+  enum : uint8_t { media_read = 4, typed_read = 5, fence = 7, media_write = 10, typed_write = 13 };
   const unsigned type = message.field(17, 14);
   if (type == fence) return;
-  if (message.group.chip.version != 70 || (type != typed_read && type != typed_write)) {
-    throw Fault("unknown render cache message ", type);
+  if (message.group.chip.version == 70) {
+    if (type == typed_read || type == typed_write) return typed_message(message, type == typed_write);
+    if (type == media_read || type == media_write) return media_block_message(message, type == media_write);
   }
-  typed_message(message, type == typed_write);
+  throw Fault("unknown render cache message ", type);
 }
 
 std::span<uint8_t> registers_of(Thread& thread, const Operand& operand, unsigned count) {

@@ -77,5 +77,6 @@ void data_port_1_message(const Message& message);
 void constant_cache_message(const Message& message);
 /// Typed reads and writes, whose descriptors are alike on the render cache (Gen7) and data port 1.
 void typed_message(const Message& message, bool write);
+void media_block_message(const Message& message, bool write);
 
 }  // namespace cruller::sim
