@@ -28,8 +28,10 @@ void check_memory_argument(const KernelArg& parameter, const MemObject& object) 
   // A kernel for one type would misread the sizes of another. These two are alike.
   const std::string_view name = find_image_type(type)->kernel_name;
   const auto is_line = [](std::string_view text) { return text == "image1d_t" || text == "image1d_buffer_t"; };
-  require(parameter.base_type_name.ends_with(name) || (is_line(name) && is_line(parameter.base_type_name)),
-          CL_INVALID_ARG_VALUE, "argument '", parameter.name, "' is an ", parameter.base_type_name, ", not an ", name);
+  std::string taken = parameter.base_type_name;
+  if (const size_t depth = taken.find("_depth"); depth != std::string::npos) taken.erase(depth, 6);
+  require(taken.ends_with(name) || (is_line(name) && is_line(parameter.base_type_name)), CL_INVALID_ARG_VALUE,
+          "argument '", parameter.name, "' is an ", parameter.base_type_name, ", not an ", name);
   const cl_mem_flags forbidden = parameter.access == Access::read_only ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
   require(!(object.flags() & (forbidden | CL_MEM_NO_ACCESS_INTEL)), CL_INVALID_ARG_VALUE,
           "the image's flags forbid what argument '", parameter.name, "' does");

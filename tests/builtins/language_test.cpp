@@ -170,6 +170,18 @@ TEST_CASE("normalize keeps the digits of small elements beside huge ones") {
   });
 }
 
+TEST_CASE("a depth image is read as one float") {
+  on_devices_with("cl_khr_depth_images", [](const Session& session) {
+    const Kernel kernel = session.kernel(
+        "kernel void run(global float* out, read_only image2d_depth_t in) { *out = read_imagef(in, (int2)(1, 0)); }",
+        "run", "-cl-std=CL3.0");
+    const Mem out = session.buffer(sizeof(float));
+    const float pixels[] = {0.25, 0.5};
+    session.run(kernel, {{1}}, out, session.image({CL_DEPTH, CL_FLOAT}, 2, 1, pixels));
+    CHECK(session.read<float>(out)[0] == 0.5);
+  });
+}
+
 TEST_CASE("a linear filter with no address mode blends in the border, as on other CPU drivers") {
   on_devices_with("", [](const Session& session) {
     if (ask<cl_device_type>(clGetDeviceInfo, session.device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU) return;
