@@ -16,7 +16,6 @@ std::vector<std::string_view> language_with(std::initializer_list<std::string_vi
       "cl_intel_subgroups_short",
       "cl_khr_3d_image_writes",
       "cl_khr_byte_addressable_store",
-      "cl_khr_depth_images",
       "cl_khr_fp16",
       "cl_khr_global_int32_base_atomics",
       "cl_khr_global_int32_extended_atomics",
@@ -50,6 +49,7 @@ std::span<const Target> all_targets() {
   static const auto& targets = *[] {
     const auto cpu = language_with({
         "cl_intel_media_block_io",
+        "cl_khr_depth_images",
         "cl_khr_fp64",
         "cl_khr_int64_base_atomics",
         "cl_khr_int64_extended_atomics",

@@ -20,7 +20,7 @@ constexpr int64_t max_merged_bytes = 32;
 
 /// An address as a sum of unknowns and a constant, modulo 2^32. That tells how far apart two addresses in one buffer
 /// are, since no buffer is over 2 GiB.
-struct AddressSum {
+struct SplitAddress {
   std::map<Value*, uint32_t> unknowns;
   uint32_t constant = 0;
 
@@ -52,7 +52,7 @@ struct AddressSum {
 };
 
 /// Loads, or stores, of one type at known distances, with nothing between them that forbids bringing them together.
-struct Family {
+struct AccessFamily {
   std::map<Value*, uint32_t> unknowns;
   Instruction* eldest = nullptr;
   uint32_t origin = 0;
@@ -65,7 +65,7 @@ class Merger {
       : lanes_(lanes), shapes_(shapes), layout_(region.getDataLayout()), buffers_are_apart_(buffers_are_apart) {
     for (BasicBlock& block : region) {
       for (Instruction& instruction : block) visit(instruction);
-      close_where([](Family&) { return true; });
+      close_where([](AccessFamily&) { return true; });
     }
   }
 
@@ -100,10 +100,10 @@ class Merger {
     const bool is_candidate = pointer && !instruction.isAtomic() && !instruction.isVolatile() &&
                               !shapes_.is_uniform(pointer) && (type->isIntegerTy() || type->isFloatingPointTy()) &&
                               layout_.typeSizeEqualsStoreSize(type) && isPowerOf2_32(type->getScalarSizeInBits());
-    AddressSum address;
+    SplitAddress address;
     if (is_candidate) address.add(pointer, 1);
     const int32_t size = is_candidate ? type->getScalarSizeInBits() / 8 : 0;
-    auto accepts = [&](Family& family) {
+    auto accepts = [&](AccessFamily& family) {
       const int32_t offset = address.constant - family.origin;
       return is_candidate && family.eldest->getOpcode() == instruction.getOpcode() &&
              getLoadStoreType(family.eldest) == type &&
@@ -111,7 +111,7 @@ class Merger {
              family.unknowns == address.unknowns && offset % size == 0 &&
              (isa<LoadInst>(instruction) || !family.members.contains(offset));
     };
-    close_where([&](Family& family) {
+    close_where([&](AccessFamily& family) {
       return (instruction.mayWriteToMemory() || isa<StoreInst>(family.eldest)) && !accepts(family) &&
              may_overlap(*family.eldest, instruction);
     });
@@ -121,15 +121,15 @@ class Merger {
     family->members.emplace(address.constant - family->origin, &instruction);
   }
 
-  void close_where(function_ref<bool(Family&)> ends) {
-    std::erase_if(open_, [&](Family& family) {
+  void close_where(function_ref<bool(AccessFamily&)> ends) {
+    std::erase_if(open_, [&](AccessFamily& family) {
       if (!ends(family)) return false;
       if (family.members.size() > 1) find_runs(family);
       return true;
     });
   }
 
-  void find_runs(const Family& family) {
+  void find_runs(const AccessFamily& family) {
     // A run that reached into the next work-item's elements would be slower than its parts.
     int64_t room = max_merged_bytes;
     if (const auto offsets = likely_offsets(shapes_, lanes_, getLoadStorePointerOperand(family.eldest))) {
@@ -186,7 +186,7 @@ class Merger {
   const Shapes& shapes_;
   const DataLayout& layout_;
   bool buffers_are_apart_;
-  std::vector<Family> open_;
+  std::vector<AccessFamily> open_;
   std::vector<SmallVector<Instruction*>> runs_;
 };
 
