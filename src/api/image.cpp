@@ -97,13 +97,13 @@ Ref<MemObject> make_image(Context& context, const cl_mem_properties* list, cl_me
   }
   require(layout.type != CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_INVALID_IMAGE_DESCRIPTOR,
           "this type of image needs a buffer");
+  // Beignet took an NV12 image's pixels with no flag, and without CL_MEM_HOST_NO_ACCESS.
+  if (is_planar(layout.format) && host_pointer && !(flags & CL_MEM_USE_HOST_PTR)) flags |= CL_MEM_COPY_HOST_PTR;
   MemObject::Origin origin = checked_origin(layout.type, flags, host_pointer);
   origin.properties = std::move(properties.words);
   require(host_pointer || properties.descriptor ||
               (description->image_row_pitch == 0 && description->image_slice_pitch == 0),
           CL_INVALID_IMAGE_DESCRIPTOR, "pitches must be 0 when there is no host pointer");
-  require(!is_planar(layout.format) || (flags & CL_MEM_HOST_NO_ACCESS), CL_INVALID_VALUE,
-          "an NV12 image needs CL_MEM_HOST_NO_ACCESS");
 
   const Place given = host_place(host_pointer, layout.row_pitch, layout.slice_pitch);
   const size_t row = layout.size[0] * layout.pixel_size;

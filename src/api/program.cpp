@@ -177,7 +177,10 @@ std::vector<std::string> Program::kernel_names() const {
 
 Answer Program::query(cl_program_info name) const {
   switch (name) {
-    case CL_PROGRAM_REFERENCE_COUNT: return host_references();
+    case CL_PROGRAM_REFERENCE_COUNT: {
+      const std::lock_guard lock(mutex_);
+      return static_cast<cl_uint>(host_references() + kernels_);
+    }
     case CL_PROGRAM_CONTEXT: return cl_context{&context()};
     case CL_PROGRAM_NUM_DEVICES: return static_cast<cl_uint>(devices_.size());
     case CL_PROGRAM_DEVICES: return std::vector<cl_device_id>(devices_.begin(), devices_.end());

@@ -65,6 +65,7 @@ std::string declare_later_functions(std::string_view log) {
   for (const char* name : {"get_global_linear_id", "get_local_linear_id"}) {
     if (missed(name)) text += concat("size_t", attributes, name, "(void);\n");
   }
+  if (missed("get_simd_size")) text += "#define get_simd_size get_max_sub_group_size\n";
   if (!missed("ctz")) return text;
   for (const char* type : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}) {
     for (const char* width : {"", "2", "3", "4", "8", "16"})
