@@ -16,7 +16,7 @@ namespace {
 std::string output_of(const std::vector<std::string>& command) {
   const Ended ended = run_program(command);
   INFO(command[0] << "\n" << ended.out.substr(0, 2000));
-  CHECK(ended.err == "");
+  CHECK_THAT(ended.err, Catch::Equals(""));
   REQUIRE(ended.status == 0);
   return ended.out;
 }

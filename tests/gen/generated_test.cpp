@@ -18,7 +18,8 @@ TEST_CASE("Generated kernels give the same results on Gen as on the CPU", "[gene
     const size_t chip = chip_names.size() - 1 - seed % chips;
     const char* options = variants[seed % variants.size()];
     INFO("seed " << seed << " on " << chip_names[chip] << " " << options << "\n" << workload.source());
-    CHECK(difference_on(chip, workload, workload.run(cpu_and_chips()[0], "-cruller-scalar"), options) == "");
+    CHECK_THAT(difference_on(chip, workload, workload.run(cpu_and_chips()[0], "-cruller-scalar"), options),
+               Catch::Equals(""));
   }
 }
 

@@ -24,7 +24,7 @@ TEST_CASE("Each kernel of tests/gen/kernels gives the CPU's results on every chi
     for (size_t chip = 0; chip < chip_names.size(); ++chip) {
       for (const char* options : {"", variants[turn++ % variants.size()]}) {
         INFO(file.path().stem() << " on " << chip_names[chip] << " " << options);
-        CHECK(difference_on(chip, workload, expected, options) == "");
+        CHECK_THAT(difference_on(chip, workload, expected, options), Catch::Equals(""));
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "common/error.h"
 #include "other_drivers.h"
 
 namespace cruller::test {
@@ -26,9 +27,9 @@ Fields fields_in(const std::string& trace) {
     if (field == "Register Offset") {
       register_name = (std::ostringstream() << "register " << std::hex << std::stoull(value)).str();
     } else if (field == "Data DWord") {
-      fields[structure + ": " + register_name].insert(std::stoull(value));
+      fields[concat(structure, ": ", register_name)].insert(std::stoull(value));
     } else {
-      fields[structure + ": " + field].insert(std::stoull(value));
+      fields[concat(structure, ": ", field)].insert(std::stoull(value));
     }
   }
   return fields;

@@ -16,8 +16,9 @@ TEST_CASE("Intel's driver computes the CPU's results on the simulator") {
       INFO(name << " on " << chip);
       const TempDir folder;
       launch_with(intel_driver, chip, workload.source(), folder);
-      CHECK(workload.difference(decode<Workload::Outputs>(read_file(folder.path() / "outputs"), "the outputs"),
-                                expected) == "");
+      CHECK_THAT(
+          workload.difference(decode<Workload::Outputs>(read_file(folder.path() / "outputs"), "the outputs"), expected),
+          Catch::Equals(""));
     }
   }
 }

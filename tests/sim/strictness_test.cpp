@@ -83,7 +83,7 @@ Outcome submit(const Dwords& commands, const std::string& assembly, uint32_t des
 
 TEST_CASE("A right batch runs, and is counted") {
   const Outcome outcome = submit(set_up + walker + stall + walker, read + write + end_thread);
-  CHECK(outcome.fault == "");
+  CHECK_THAT(outcome.fault, Catch::Equals(""));
   CHECK(outcome.first_word == 42);
   CHECK(outcome.counters.work_items == 32);
   CHECK(outcome.counters.instructions == 4 * 7);
@@ -121,10 +121,10 @@ TEST_CASE("A wrong kernel is stopped, with the instruction and the cause") {
 
 TEST_CASE("Each chip has its own rules") {
   const std::string multiply = "mul (8|M0) r2.0<1>:d r3.0<8;8,1>:d r4.0<8;8,1>:d\n" + end_thread;
-  CHECK(submit(set_up + walker, multiply).fault == "");
+  CHECK_THAT(submit(set_up + walker, multiply).fault, Catch::Equals(""));
   CHECK_THAT(submit(set_up + walker, multiply, 0, "bxt").fault, Catch::Contains("on an Atom"));
   CHECK_THAT(submit(set_up + walker, end_thread, 1 << 16).fault, Catch::Contains("L3 control register"));
-  CHECK(submit(command(0x11000000, 3, {0xb020}), end_thread, 0, "ivb").fault == "");
+  CHECK_THAT(submit(command(0x11000000, 3, {0xb020}), end_thread, 0, "ivb").fault, Catch::Equals(""));
   CHECK_THAT(submit(command(0x11000000, 3, {0xb038}), end_thread, 0, "ivb").fault,
              Catch::Contains("command parser does not allow register 0xb038"));
 }

@@ -13,14 +13,14 @@ constexpr size_t max_varying_terms = 3;
 constexpr size_t max_terms = 12;
 constexpr unsigned max_expression_depth = 64;
 
-AddressSum scaled_sum(AddressSum sum, uint32_t factor) {
+TermSum scaled_sum(TermSum sum, uint32_t factor) {
   for (AddressTerm& term : sum.terms) term.coefficient *= factor;
   std::erase_if(sum.terms, [](const AddressTerm& term) { return term.coefficient == 0; });
   sum.constant *= factor;
   return sum;
 }
 
-AddressSum joined_sum(AddressSum a, const AddressSum& b) {
+TermSum joined_sum(TermSum a, const TermSum& b) {
   for (const AddressTerm& term : b.terms) {
     const auto same = find_if(
         a.terms, [&](const AddressTerm& other) { return other.leaf == term.leaf && other.factor == term.factor; });
@@ -37,17 +37,17 @@ bool has_32_bits(const Value* value) {
 
 }  // namespace
 
-AddressSum Addresses::leaf(Value* value) {
+TermSum Addresses::leaf(Value* value) {
   const auto [entry, added] = leaf_numbers_.try_emplace(value, leaves_.size());
   if (added) leaves_.push_back(value);
   return {{{entry->second}}};
 }
 
-AddressSum Addresses::decompose(Value* value) {
+TermSum Addresses::decompose(Value* value) {
   if (const auto known = sums_.find(value); known != sums_.end()) return known->second;
   if (depth_ == max_expression_depth) return leaf(value);
   ++depth_;
-  AddressSum sum = expand(value);
+  TermSum sum = expand(value);
   --depth_;
   const size_t varying = count_if(sum.terms, [&](const AddressTerm& term) { return varies(term); });
   // A scalar with no constant to find is best left as it was computed.
@@ -59,7 +59,7 @@ AddressSum Addresses::decompose(Value* value) {
   return sums_[value] = sum;
 }
 
-AddressSum Addresses::expand(Value* value) {
+TermSum Addresses::expand(Value* value) {
   using namespace PatternMatch;
   const APInt* number = nullptr;
   Value* a = nullptr;
@@ -71,7 +71,7 @@ AddressSum Addresses::expand(Value* value) {
     MapVector<Value*, APInt> indices;
     APInt constant(32, 0);
     element->collectOffset(layout_, 32, indices, constant);
-    AddressSum sum =
+    TermSum sum =
         joined_sum(decompose(element->getPointerOperand()), {{}, static_cast<uint32_t>(constant.getZExtValue())});
     for (const auto& [index, scale] : indices)
       sum = joined_sum(sum, scaled_sum(decompose(index), scale.getZExtValue()));
@@ -82,11 +82,11 @@ AddressSum Addresses::expand(Value* value) {
     return a->getType()->isIntOrPtrTy() && has_32_bits(a) ? decompose(a) : leaf(value);
   }
   if (match(value, m_AddLike(m_Value(a), m_Value(b)))) {
-    const AddressSum first = decompose(a);
+    const TermSum first = decompose(a);
     return joined_sum(first, decompose(b));
   }
   if (match(value, m_Sub(m_Value(a), m_Value(b)))) {
-    const AddressSum first = decompose(a);
+    const TermSum first = decompose(a);
     return joined_sum(first, scaled_sum(decompose(b), -1));
   }
   if (match(value, m_Shl(m_Value(a), m_APInt(number))) && number->ult(32))
@@ -98,10 +98,10 @@ AddressSum Addresses::expand(Value* value) {
 }
 
 /// Multiplies out, if one side is uniform: (lane + row) * pitch is lane * pitch + row * pitch.
-AddressSum Addresses::product(Value* a, Value* b, Value* whole) {
-  AddressSum sum = decompose(a);
-  AddressSum other = decompose(b);
-  const auto complexity = [&](const AddressSum& side) {
+TermSum Addresses::product(Value* a, Value* b, Value* whole) {
+  TermSum sum = decompose(a);
+  TermSum other = decompose(b);
+  const auto complexity = [&](const TermSum& side) {
     return std::tuple(varies(side.terms), side.terms.size(), side.constant != 0);
   };
   if (complexity(sum) < complexity(other)) {
@@ -123,7 +123,7 @@ bool Addresses::varies(const AddressTerms& terms) const {
   return any_of(terms, [&](const AddressTerm& term) { return varies(term); });
 }
 
-void Addresses::plan(const AddressSum& sum) {
+void Addresses::plan(const TermSum& sum) {
   if (!first_constants_.emplace(sum.terms, sum.constant).second) return;
   for (const AddressTerm& term : sum.terms) ++sharing_[term];
 }
@@ -148,7 +148,7 @@ Value* Addresses::build(IRBuilder<>& builder, const AddressTerm& term) const {
   return term.factor ? builder.CreateMul(dword(term.leaf), scaled) : scaled;
 }
 
-Value* Addresses::build(IRBuilder<>& builder, const AddressSum& sum) {
+Value* Addresses::build(IRBuilder<>& builder, const TermSum& sum) {
   struct Part {
     unsigned depth;
     unsigned sharing;

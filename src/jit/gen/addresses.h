@@ -20,7 +20,7 @@ struct AddressTerm {
 };
 using AddressTerms = std::vector<AddressTerm>;
 
-struct AddressSum {
+struct TermSum {
   AddressTerms terms;  ///< Sorted.
   uint32_t constant = 0;
 };
@@ -30,16 +30,16 @@ class Addresses {
   Addresses(const llvm::DataLayout& layout, const gen::Uniformity& uniformity)
       : layout_(layout), uniformity_(uniformity) {}
 
-  AddressSum decompose(llvm::Value* value);
+  TermSum decompose(llvm::Value* value);
   bool varies(const AddressTerms& terms) const;
   /// Notes that these terms will be built, so that the parts that most sums share can be added first.
-  void plan(const AddressSum& sum);
-  llvm::Value* build(llvm::IRBuilder<>& builder, const AddressSum& sum);
+  void plan(const TermSum& sum);
+  llvm::Value* build(llvm::IRBuilder<>& builder, const TermSum& sum);
 
  private:
-  AddressSum expand(llvm::Value* value);
-  AddressSum leaf(llvm::Value* value);
-  AddressSum product(llvm::Value* a, llvm::Value* b, llvm::Value* whole);
+  TermSum expand(llvm::Value* value);
+  TermSum leaf(llvm::Value* value);
+  TermSum product(llvm::Value* a, llvm::Value* b, llvm::Value* whole);
   bool varies(const AddressTerm& term) const { return uniformity_.varies(leaves_[term.leaf]); }
   unsigned loop_depth(const AddressTerm& term) const;
   llvm::Value* build(llvm::IRBuilder<>& builder, const AddressTerm& term) const;
@@ -48,7 +48,7 @@ class Addresses {
   const gen::Uniformity& uniformity_;
   std::vector<llvm::Value*> leaves_ = {nullptr};
   llvm::DenseMap<llvm::Value*, uint32_t> leaf_numbers_;
-  llvm::DenseMap<llvm::Value*, AddressSum> sums_;
+  llvm::DenseMap<llvm::Value*, TermSum> sums_;
   std::map<AddressTerms, uint32_t> first_constants_;
   std::map<AddressTerm, unsigned> sharing_;
   unsigned depth_ = 0;

@@ -84,8 +84,11 @@ class Expander {
           b_.CreateSelect(b_.CreateIsNull(near), all, b_.CreateBinaryIntrinsic(id, near, b_.getFalse())), x->getType());
     };
     switch (id) {
-      case Intrinsic::ctlz: return count_from(high(x), low(x));
-      case Intrinsic::cttz: return count_from(low(x), high(x));
+      case Intrinsic::ctlz:
+      case Intrinsic::cttz: {
+        const std::array halves = {low(x), high(x)};
+        return count_from(halves[id == Intrinsic::ctlz], halves[id == Intrinsic::cttz]);
+      }
       case Intrinsic::ctpop:
         return b_.CreateZExt(b_.CreateAdd(b_.CreateUnaryIntrinsic(id, low(x)), b_.CreateUnaryIntrinsic(id, high(x))),
                              x->getType());

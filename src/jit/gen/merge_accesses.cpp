@@ -22,7 +22,7 @@ struct Member {
 struct Neighbours {
   bool stores;
   unsigned space;
-  AddressSum base;
+  TermSum base;
   std::vector<Member> members{};
 };
 
@@ -58,7 +58,7 @@ class AccessMerger {
         return isa<LoadInst, GetElementPtrInst>(use.getUser()) ||
                (isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
       });
-      const AddressSum sum = addresses_.decompose(&instruction);
+      const TermSum sum = addresses_.decompose(&instruction);
       if (only_accessed) return void(replacements_.emplace_back(&instruction, PoisonValue::get(instruction.getType())));
       addresses_.plan(sum);
       other_uses_.emplace_back(&instruction, sum);
@@ -70,7 +70,7 @@ class AccessMerger {
     }
     const bool stores = isa<StoreInst>(instruction);
     const unsigned space = getLoadStoreAddressSpace(&instruction);
-    const AddressSum sum = addresses_.decompose(getLoadStorePointerOperand(&instruction));
+    const TermSum sum = addresses_.decompose(getLoadStorePointerOperand(&instruction));
     const auto member_of = [&](const Neighbours& group) {
       return Member{&instruction, static_cast<int32_t>(sum.constant - group.base.constant),
                     static_cast<int32_t>(getLoadStoreType(&instruction)->getScalarSizeInBits() / 8)};
@@ -170,7 +170,7 @@ class AccessMerger {
   Addresses addresses_;
   std::vector<Neighbours> groups_;
   std::vector<size_t> open_;
-  std::vector<std::pair<Instruction*, AddressSum>> other_uses_;
+  std::vector<std::pair<Instruction*, TermSum>> other_uses_;
   std::vector<std::pair<Instruction*, Value*>> replacements_;
 };
 

@@ -121,7 +121,8 @@ class Operation {
     uint32_t mask = 0;
     with_type(in_.destination.type, [&]<class Stored>(Stored) {
       for (unsigned i = 0; i < count_; ++i) {
-        const T stored = static_cast<T>(convert<Stored>(result_[i], in_.saturate));
+        const T stored =
+            static_cast<T>(convert<Stored>(result_[i], in_.saturate));  // NOLINT(bugprone-signed-char-misuse)
         const bool overflow = in_.condition == Condition::overflow;
         mask |= uint32_t{overflow ? stored != result_[i] : satisfies<T>(in_.condition, stored, 0)} << i;
       }

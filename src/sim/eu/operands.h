@@ -40,6 +40,7 @@ inline uint8_t* indirect_lane(Thread& thread, const Operand& operand, unsigned l
   return thread.at(place);
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): the type `b` is a signed byte.
 template <class T>
 void read_lanes(Thread& thread, const Operand& from, unsigned count, uint32_t enabled, Lanes<T>& lanes) {
   with_type(from.type, [&]<class Stored>(Stored) {
@@ -58,6 +59,8 @@ void read_lanes(Thread& thread, const Operand& from, unsigned count, uint32_t en
     }
   });
 }
+
+// NOLINTEND(bugprone-signed-char-misuse)
 
 /// Floats become integers by truncation, and saturate whether asked to or not.
 template <class To, class From>
