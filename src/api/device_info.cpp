@@ -63,7 +63,7 @@ constexpr FixedAnswer fixed_answers[] = {
     fixed<cl_bitfield>(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, 0),
     fixed<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE, printf_buffer_size),
     fixed<cl_bool>(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, CL_TRUE),
-    fixed<cl_device_id>(CL_DEVICE_PARENT_DEVICE, 0),
+    fixed<uintptr_t>(CL_DEVICE_PARENT_DEVICE, 0),
     fixed<cl_uint>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 0),
     fixed<cl_device_partition_property>(CL_DEVICE_PARTITION_PROPERTIES, 0),
     fixed<cl_bitfield>(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, 0),

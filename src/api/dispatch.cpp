@@ -170,7 +170,7 @@ constexpr cl_icd_dispatch icd_table = [] {
 const void* dispatch_table() { return &icd_table; }
 
 void* find_extension_function(std::string_view name) {
-#define ENTRY(function) {#function, reinterpret_cast<void*>(&function)}
+#define ENTRY(function) {#function, reinterpret_cast<void*>(&(function))}
   const std::pair<std::string_view, void*> functions[] = {
       ENTRY(clIcdGetPlatformIDsKHR),
       ENTRY(clGetPlatformInfo),  // Some loaders ask for it this way.

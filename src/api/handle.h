@@ -60,6 +60,7 @@ class Handle {
 template <class Derived, class Self>
 struct HandleOf : Handle {
   using Object = Derived;
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the objects inherit it through their handles.
   explicit HandleOf(Context* context = nullptr) : Handle(Self::kind, context) {}
 };
 

@@ -111,9 +111,8 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue handle, cl_uint count, const void
   return guarded(handle, [&] {
     ClQueue& queue = checked_svm_queue(handle);
     require(count > 0 && pointers, CL_INVALID_VALUE, "there is no memory to migrate");
-    std::vector<Ref<Memory>> objects;
-    for (cl_uint i = 0; i < count; ++i)
-      objects.push_back(checked_shared(queue, pointers[i], sizes ? sizes[i] : 0).memory);
+    std::vector<Ref<Memory>> objects(count);
+    for (cl_uint i = 0; i < count; ++i) objects[i] = checked_shared(queue, pointers[i], sizes ? sizes[i] : 0).memory;
     queue.enqueue(CL_COMMAND_SVM_MIGRATE_MEM, checked_migration(std::move(objects), flags), {wait_count, waits, event});
   });
 }

@@ -20,13 +20,16 @@ namespace {
 
 struct Libva {
   void* library = dlopen("libva.so.2", RTLD_NOW);
-#define SYMBOL(name) \
-  decltype(&::name) name = library ? reinterpret_cast<decltype(&::name)>(dlsym(library, #name)) : nullptr
-  SYMBOL(vaDisplayIsValid);
-  SYMBOL(vaErrorStr);
-  SYMBOL(vaExportSurfaceHandle);
-  SYMBOL(vaSyncSurface);
-#undef SYMBOL
+  template <class Function>
+  Function* find(const char* name) const {
+    return library ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
+  }
+
+  decltype(::vaDisplayIsValid)* vaDisplayIsValid = find<decltype(::vaDisplayIsValid)>("vaDisplayIsValid");
+  decltype(::vaErrorStr)* vaErrorStr = find<decltype(::vaErrorStr)>("vaErrorStr");
+  decltype(::vaExportSurfaceHandle)* vaExportSurfaceHandle =
+      find<decltype(::vaExportSurfaceHandle)>("vaExportSurfaceHandle");
+  decltype(::vaSyncSurface)* vaSyncSurface = find<decltype(::vaSyncSurface)>("vaSyncSurface");
   std::mutex mutex;
   std::set<std::tuple<VADisplay, VASurfaceID, cl_uint>> planes;
 };

@@ -20,7 +20,9 @@ class AddressSpace {
 
   std::optional<uint64_t> reserve(uint64_t address, uint64_t size) {
     auto range = free_.upper_bound(address);
-    if (range == free_.begin() || (--range)->second < address + size) return std::nullopt;
+    if (range == free_.begin()) return std::nullopt;
+    --range;
+    if (range->second < address + size) return std::nullopt;
     if (address + size < range->second) free_.emplace(address + size, range->second);
     range->second = address;
     if (range->first == address) free_.erase(range);
@@ -30,9 +32,9 @@ class AddressSpace {
   void release(uint64_t address, uint64_t size) {
     uint64_t end = address + size;
     if (const auto next = free_.extract(end)) end = next.mapped();
-    auto before = free_.lower_bound(address);
-    if (before != free_.begin() && (--before)->second == address) {
-      before->second = end;
+    const auto after = free_.lower_bound(address);
+    if (after != free_.begin() && std::prev(after)->second == address) {
+      std::prev(after)->second = end;
     } else {
       free_.emplace(address, end);
     }
