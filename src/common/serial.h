@@ -88,7 +88,7 @@ class Reader {
     if constexpr (std::is_same_v<T, bool>) {
       value = take(1)[0] != 0;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else {
       value.fields(*this);
     }

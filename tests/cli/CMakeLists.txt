@@ -8,6 +8,7 @@ foreach(host IN ITEMS plain_host embedding_host compiling_host)
 endforeach()
 cruller_embed_kernels(embedding_host FILES kernels/scaled.cl OPTIONS "-D OFFSET=5")
 target_compile_definitions(embedding_host PRIVATE EMBEDDED)
+set_target_properties(embedding_host PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Its header is not there to lint.
 target_link_libraries(compiling_host PRIVATE Cruller::compiler)
 
 cruller_test(cli USES nlohmann_json::nlohmann_json)
