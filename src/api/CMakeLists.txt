@@ -1,6 +1,7 @@
 list(TRANSFORM devices PREPEND cruller_ OUTPUT_VARIABLE device_libraries)
 cruller_library(api USES ${device_libraries} cruller_build)
-target_compile_definitions(cruller_api PUBLIC CRULLER_WITH_CPU=$<BOOL:${CRULLER_WITH_CPU}> CRULLER_WITH_GEN=$<BOOL:${CRULLER_WITH_GEN}>)
+target_compile_definitions(cruller_api PUBLIC CRULLER_WITH_CPU=$<BOOL:${CRULLER_WITH_CPU}> CRULLER_WITH_GEN=$<BOOL:${CRULLER_WITH_GEN}>
+                           CRULLER_WITH_CUDA=$<BOOL:${CRULLER_WITH_CUDA}>)
 find_path(VA_INCLUDE_DIR va/va_drmcommon.h REQUIRED)
 target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR})
 

@@ -4,6 +4,7 @@
 #include "cache/location.h"
 #include "common/settings.h"
 #include "cpu/cpu_device.h"
+#include "cuda/cuda_device.h"
 #include "drm/gen_device.h"
 #include "drm/self_test.h"
 
@@ -42,6 +43,18 @@ std::unique_ptr<Device> open_gpu([[maybe_unused]] const std::string& path) {
   return nullptr;
 }
 
+/// Unless they were asked for, a machine with no such card costs one look at /dev and gets no note.
+void add_cuda_devices(DeviceSearch& search, bool asked_for) {
+  try_device(search, "cuda", [&]() -> std::unique_ptr<Device> {
+    if constexpr (with_cuda) {
+      if (asked_for || cuda::has_kernel_driver()) std::ranges::move(cuda::make_devices(), std::back_inserter(search.devices));
+    } else if (asked_for) {
+      throw Error(left_out);
+    }
+    return nullptr;
+  });
+}
+
 void admit_tested([[maybe_unused]] Device& device) {
   if constexpr (with_gen) drm::require_self_test(device, cache::configured_folder());
 }
@@ -67,7 +80,12 @@ DeviceSearch search_devices() {
   DeviceSearch search;
   std::vector<std::string> names = split_names(setting(Setting::device), ',');
   bool wants_cpu = names.empty();
-  for (const std::string& name : names) {
+  if (names.empty()) add_cuda_devices(search, false);
+for (const std::string& name : names) {
+if (name == "cuda") {
+add_cuda_devices(search, true);
+continue;
+}
     if (name == "gen") {
       DeviceSearch gpus = search_gpus(admit_tested);
       wants_cpu |= gpus.devices.empty() && std::ranges::count(names, "cpu") == 0;
@@ -78,7 +96,7 @@ DeviceSearch search_devices() {
     try_device(search, name, [&] {
       if (name == "cpu") return open_cpu();
       if (name.starts_with("sim:")) return open_simulated(name.substr(4));
-      throw Error("CRULLER_DEVICE takes cpu, gen and sim:CHIP, or a list of them with commas");
+      throw Error("CRULLER_DEVICE takes cpu, gen, cuda and sim:CHIP, or a list of them with commas");
     });
   }
   if (wants_cpu) try_device(search, "cpu", open_cpu);

@@ -12,6 +12,7 @@ namespace cruller::api {
 /// A build may leave a device out. `if constexpr` on these keeps its functions out of the link.
 inline constexpr bool with_cpu = CRULLER_WITH_CPU;
 inline constexpr bool with_gen = CRULLER_WITH_GEN;
+inline constexpr bool with_cuda = CRULLER_WITH_CUDA;
 inline constexpr std::string_view left_out = "this build of Cruller leaves the device out";
 
 struct DeviceSearch {

@@ -13,7 +13,7 @@ namespace cruller {
 namespace {
 
 constexpr auto setting_table = std::to_array<SettingInfo>({
-    {Setting::device, "CRULLER_DEVICE", "The devices to offer: cpu, gen or sim:CHIP"},
+    {Setting::device, "CRULLER_DEVICE", "The devices to offer: cpu, gen, cuda or sim:CHIP"},
     {Setting::threads, "CRULLER_THREADS", "The number of threads that run kernels on the CPU"},
     {Setting::cpu_target, "CRULLER_CPU_TARGET", "The CPU device's target, if not the best that the processor runs"},
     {Setting::cache_dir, "CRULLER_CACHE_DIR", "The folder of the writable cache, or none"},

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "cpu/tiling.h"
+#include "runtime/image_view.h"
 #include "runtime/printf.h"
 #include "runtime/system.h"
 #include "runtime/thread_pool.h"
@@ -44,19 +45,6 @@ class DefaultFloatMode {
 #endif
 void call_kernel(Entry entry, const void* args, const Launch& shape, const Span& span, void* local, void* scratch) {
   entry(args, &shape, &span, local, scratch);
-}
-
-ImageView view_of(const ImageLayout& image, std::byte* data) {
-  const auto narrow = [](size_t value) { return static_cast<int32_t>(value); };
-  return {data,
-          narrow(image.size[0]),
-          narrow(image.size[1]),
-          narrow(image.size[2]),
-          narrow(image.pixel_size),
-          static_cast<int64_t>(image.row_pitch),
-          static_cast<int64_t>(image.slice_pitch),
-          narrow(image.format.image_channel_order),
-          narrow(image.format.image_channel_data_type)};
 }
 
 bool buffers_are_apart(const cruller::Launch& launch, const std::byte* args) {

@@ -7,7 +7,7 @@ function(ask_llvm variable)
 endfunction()
 ask_llvm(llvm_includes --includedir)
 ask_llvm(llvm_folder --libdir)
-ask_llvm(llvm_archives --link-static --libfiles x86codegen x86disassembler passes linker irreader bitwriter option
+ask_llvm(llvm_archives --link-static --libfiles x86codegen nvptxcodegen x86disassembler passes linker irreader bitwriter option
          coverage frontendopenmp frontendhlsl frontenddriver windowsdriver lto)
 
 # The archives are named one by one, since LLVM's own CMake package would bring shared libraries with them.

@@ -13,9 +13,9 @@ unsigned number_from(const char* variable, unsigned otherwise) {
 
 }  // namespace
 
-// GENERATOR_FIRST and GENERATOR_COUNT choose the seeds.
+// GENERATOR_FIRST and GENERATOR_COUNT choose the seeds. With CRULLER_DEVICE=cuda,cpu the first device is under test.
 TEST_CASE("Generated kernels give the same results vectorised as on the scalar path") {
-  const Session session;
+  const Session session(devices().front()), oracle(devices().back());
   const unsigned first = number_from("GENERATOR_FIRST", 0);
   const unsigned end = first + number_from("GENERATOR_COUNT", 20);
   for (unsigned seed = first; seed < end; ++seed) {
@@ -27,7 +27,7 @@ TEST_CASE("Generated kernels give the same results vectorised as on the scalar p
       const auto program = ask<cl_program>(clGetKernelInfo, vectorised.kernel, CL_KERNEL_PROGRAM);
       CHECK_THAT(session.log(program), !Catch::Contains("one work-item at a time"));
       check(session.enqueue(vectorised.kernel, workload.grid()));
-      CHECK(workload.difference(vectorised.read(), workload.run(session, "-cruller-scalar")).empty());
+      CHECK(workload.difference(vectorised.read(), workload.run(oracle, "-cruller-scalar")).empty());
     }());
   }
 }

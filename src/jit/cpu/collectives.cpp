@@ -2,7 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 

@@ -6,7 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 

@@ -3,7 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
+
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -11,12 +11,14 @@
 #include "jit/cpu/accesses.h"
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/machine_code.h"
 #include "jit/cpu/plan.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/library/names.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/generate_code.h"
+#include "jit/passes/image_classes.h"
 #include "jit/passes/optimise.h"
 #include "jit/passes/space_queries.h"
 
@@ -41,7 +43,7 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
     answer_space_queries(*module.getFunction(kernel.name));
     Function& item = make_item_function(*module.getFunction(kernel.name), kernel, Isa(target).has_avx2());
     prepare_sub_groups(item, kernel);
-    specialise_for_images(item);
+    specialise_for_images(item, image_classes_worth_code(item));
   }
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;
@@ -59,34 +61,6 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   }
 }
 
-/// Returns the size of the program's own variables.
-uint64_t keep_used_globals(Module& module) {
-  for (bool again = true; again;) {
-    again = false;
-    for (GlobalObject& object : make_early_inc_range(module.global_objects())) {
-      object.removeDeadConstantUsers();
-      if (!object.use_empty() || object.getName().starts_with("cruller.entry.")) continue;
-      object.eraseFromParent();
-      again = true;
-    }
-  }
-  uint64_t size = 0;
-  for (GlobalVariable& variable : module.globals()) {
-    variable.setLinkage(GlobalValue::InternalLinkage);
-    if (variable.getAddressSpace() == global_space)
-      size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
-  }
-  for (Function& function : module) function.setDSOLocal(!function.isIntrinsic());
-  return size;
-}
-
-void check(const Module& module) {
-  std::string problems;
-  raw_string_ostream stream(problems);
-  if (verifyModule(module, &stream))
-    throw cruller::Error("internal error: the CPU back end made invalid code: ", problems);
-}
-
 void emit_for_cpu(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
                   Report& report) {
   TargetMachine& machine = cpu_machine(target);
@@ -96,9 +70,9 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
     const KernelPlan plan = plan_kernel(*module.getFunction(kernel.name), target, options, kernel, code, report);
     entries.push_back(build_driver(module, kernel, plan).getName().str());
   }
-  binary.global_variable_size = keep_used_globals(module);
+  binary.global_variable_size = keep_used_globals(module, [&](const GlobalObject& object) { return is_contained(entries, object.getName()); });
   show_stage("widened", module, options, report);
-  check(module);
+  check_module(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();

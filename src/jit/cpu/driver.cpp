@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "common/cpu_abi.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/passes/address_spaces.h"
 
@@ -115,7 +115,7 @@ class DriverBuilder {
   }
 
   void classify_image(Value* view) {
-    auto is_among = [&](size_t field, std::initializer_list<uint32_t> constants) {
+    auto is_among = [&](size_t field, ArrayRef<int32_t> constants) {
       Value* actual = load(builder_.getInt32Ty(), view, field);
       return builder_.CreateOr(to_vector(
           map_range(constants, [&](uint32_t c) { return builder_.CreateICmpEQ(actual, builder_.getInt32(c)); })));
@@ -128,9 +128,7 @@ class DriverBuilder {
     Value* has_bytes = is_among(type, {CL_UNORM_INT8, CL_UNSIGNED_INT8});
     require(ImageClass::r8, has_bytes, is_among(order, {CL_R}));
     require(ImageClass::rgba8, has_bytes, is_among(order, {CL_RGBA}));
-    Value* is_wider = is_among(type, {CL_UNORM_INT16, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32, CL_SIGNED_INT8,
-                                      CL_SIGNED_INT16, CL_SIGNED_INT32, CL_FLOAT});
-    require(ImageClass::usual, builder_.CreateOr(has_bytes, is_wider),
+    require(ImageClass::usual, is_among(type, cpu::usual_channel_types),
             builder_.CreateNot(is_among(order, {CL_sRGBA, CL_sBGRA})));
   }
 

@@ -3,11 +3,9 @@
 #include "common/program_binary.h"
 #include "jit/cpu/regions.h"
 #include "jit/cpu/tallies.h"
+#include "jit/passes/image_classes.h"
 
 namespace cruller::jit {
-
-/// Which formats all a kernel's images have. Numbered as in kernels/cpu/image.h.
-enum class ImageClass { any, r8, rgba8, usual };
 
 /// A function that runs `lanes` neighbouring work-items of a row. Its parameters are those of the first of them.
 struct PacketFunction {

@@ -9,7 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/optimise.h"

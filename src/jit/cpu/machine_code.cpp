@@ -1,9 +1,6 @@
 #include "jit/cpu/machine_code.h"
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -32,20 +29,6 @@ llvm::TargetMachine& cpu_machine(const Target& target) {
           : "-slow-unaligned-mem-16";
   machine.reset(x86->createTargetMachine(triple, target.name, features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small));
   return *machine;
-}
-
-std::string generate_code(llvm::Module& module, llvm::TargetMachine& machine, CodeForm form) {
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
-  llvm::TargetLibraryInfoImpl no_c_library(machine.getTargetTriple());
-  no_c_library.disableAllFunctions();
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(no_c_library));
-  const auto type =
-      form == CodeForm::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) throw Error("LLVM cannot write x86-64 code");
-  passes.run(module);
-  return std::string(bytes);
 }
 
 }  // namespace cruller::jit

@@ -6,7 +6,7 @@
 #include "jit/cpu/busy_items.h"
 #include "jit/cpu/costs.h"
 #include "jit/cpu/far_accesses.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
 #include "jit/cpu/vectorise/guards.h"
@@ -20,29 +20,9 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned general_lanes = 8;
-constexpr std::pair<ImageClass, const char*> special_classes[] = {
-    {ImageClass::r8, ".r8"}, {ImageClass::rgba8, ".rgba8"}, {ImageClass::usual, ".usual"}};
-
 bool synchronises(Function& item) {
   return any_of(std::array{"barrier", "__cruller_group_reduce", "__cruller_group_scan"},
                 [&](const char* name) { return !calls_to(item, name).empty(); });
-}
-
-void set_image_class(Function& item, ImageClass images) {
-  for (CallInst* call : calls_to(item, "__cruller_image_class")) {
-    call->replaceAllUsesWith(ConstantInt::get(call->getType(), static_cast<unsigned>(images)));
-    call->eraseFromParent();
-  }
-}
-
-bool depends_on_groups(Function& item, const KernelInfo& kernel) {
-  for (Param which : {Param::local_id, Param::group_id, Param::local_size}) {
-    for (unsigned d = 0; d < 3; ++d) {
-      if (!param(item, which, d)->use_empty()) return true;
-    }
-  }
-  return synchronises(item) || uses_sub_groups(item) || kernel.local_memory_size != 0 ||
-         any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
 }
 
 class Planner {
@@ -51,15 +31,12 @@ class Planner {
       : target_(target), options_(options), kernel_(kernel), code_(code), report_(report) {}
 
   KernelPlan plan(Function& item) {
-    plan_.ignores_groups = code_.ignores_groups = !depends_on_groups(item, kernel_);
+    plan_.ignores_groups = code_.ignores_groups = !knows_its_group(item, kernel_) && !synchronises(item) && !uses_sub_groups(item);
     has_barriers_ = synchronises(item);
     plan_.flushes_denormals = options_.flush_denormals;
     plan_.has_sub_groups = uses_sub_groups(item);
-    SmallVector<std::pair<Function*, ImageClass>> special;
-    for (const auto& [images, suffix] : special_classes) {
-      if (Function* copy = item.getParent()->getFunction(kernel_.name + suffix)) special.emplace_back(copy, images);
-    }
-    code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
+    const auto special = image_specialisations(item);
+code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
     widest_ = likely_row_length(item, kernel_, plan_.ignores_groups);
     split_pairs(item);
     const bool vectorises = should_vectorise(item);
@@ -182,11 +159,9 @@ class Planner {
 
 }  // namespace
 
-void specialise_for_images(Function& item) {
-  if (!calls_to(item, "__cruller_image_class").empty() && !synchronises(item)) {
-    for (const auto& [images, suffix] : special_classes) set_image_class(clone_function(item, suffix), images);
-  }
-  set_image_class(item, ImageClass::any);
+SmallVector<ImageClass> image_classes_worth_code(Function& item) {
+  if (synchronises(item)) return {};
+  return {ImageClass::r8, ImageClass::rgba8, ImageClass::usual};
 }
 
 KernelPlan plan_kernel(Function& item, const Target& target, const CodeOptions& options, KernelInfo& kernel,

@@ -6,8 +6,7 @@
 
 namespace cruller::jit {
 
-/// Adds a copy of an item function for each class of images that is worth its own code, before it is optimised.
-void specialise_for_images(llvm::Function& item);
+llvm::SmallVector<ImageClass> image_classes_worth_code(llvm::Function& item);
 
 /// Decides how a kernel's work-items run and makes the functions for it, from its item function, which it consumes.
 /// Fills in what that settles of `kernel` and `code`.

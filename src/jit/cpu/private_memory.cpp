@@ -7,7 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "common/error.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -10,7 +10,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
 
 namespace cruller::jit {

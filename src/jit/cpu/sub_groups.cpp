@@ -3,7 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "common/error.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

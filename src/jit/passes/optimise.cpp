@@ -148,6 +148,8 @@ void add_stock_pass(FunctionPassManager& manager, Stock pass) {
   }
 }
 
+}  // namespace
+
 bool has_cycle(const Function& function) {
   SmallPtrSet<const BasicBlock*, 32> seen;
   for (const BasicBlock& block : function) {
@@ -156,8 +158,6 @@ bool has_cycle(const Function& function) {
   }
   return false;
 }
-
-}  // namespace
 
 void run_passes(Function& function, std::initializer_list<Stock> passes, TargetMachine* machine) {
   static std::once_flag configured;

@@ -40,6 +40,9 @@ enum class Stock {
 /// `machine`, if there is one, gives the passes their costs.
 void run_passes(llvm::Function& function, std::initializer_list<Stock> passes, llvm::TargetMachine* machine = nullptr);
 
+/// True of any function with a loop, and of few others.
+bool has_cycle(const llvm::Function& function);
+
 enum class Effort { least, full };
 
 /// Simplifies one work-item's code, for any device. The list is much shorter than LLVM's -O2, since compile time is

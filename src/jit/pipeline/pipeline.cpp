@@ -15,6 +15,7 @@
 #include "jit/passes/optimise.h"
 #include "jit/passes/safe_division.h"
 #include "jit/pipeline/backend.h"
+#include "jit/ptx/ptx_backend.h"
 
 namespace cruller::jit {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 const Backend& backend_for(const Target& target) {
   if (target.family == Family::cpu) return cpu_backend;
   if (target.family == Family::gen) return gen_backend;
-  throw Error("this compiler has no back end for ", target.name);
+  return ptx_backend;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "common/error.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
 

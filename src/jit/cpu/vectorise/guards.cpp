@@ -8,7 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
 
 namespace cruller::jit {

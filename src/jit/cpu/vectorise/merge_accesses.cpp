@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"

@@ -1,6 +1,6 @@
 // Instructions in which every lane updates one place.
 #include "jit/cpu/collectives.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/packet.h"
 
 namespace cruller::jit {

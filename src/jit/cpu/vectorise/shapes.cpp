@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 #include "jit/cpu/collectives.h"
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vectorise/byte_differences.h"
 

@@ -1,4 +1,4 @@
-#include "jit/cpu/item_function.h"
+#include "jit/passes/item_function.h"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IRBuilder.h>
@@ -175,6 +175,15 @@ Function& make_item_function(Function& kernel, KernelInfo& info, bool has_fma) {
   info.local_memory_size = lay_out_local_variables(item);
   drop_hints(item);
   return item;
+}
+
+bool knows_its_group(Function& item, const KernelInfo& kernel) {
+  for (Param which : {Param::local_id, Param::group_id, Param::local_size}) {
+    for (unsigned d = 0; d < 3; ++d) {
+      if (!param(item, which, d)->use_empty()) return true;
+    }
+  }
+  return kernel.local_memory_size != 0 || any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
 }
 
 bool is_call_to(const Value& value, std::string_view name) {

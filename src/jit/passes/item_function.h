@@ -43,6 +43,9 @@ bool is_item_query(std::string_view base_name);
 /// Replaces a kernel with an item function of the same name, and lays out its `local` variables.
 llvm::Function& make_item_function(llvm::Function& kernel, KernelInfo& info, bool has_fma);
 
+/// Whether it asks about its group, or has local memory.
+bool knows_its_group(llvm::Function& item, const KernelInfo& kernel);
+
 /// The calls in `function` to any overload of `name`.
 llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& function, std::string_view name);
 bool is_call_to(const llvm::Value& value, std::string_view name);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "common/ptx_abi.h"
+#include "cuda/card.h"
+#include "runtime/command.h"
+
+namespace cruller::cuda {
+
+class CudaModule : public Module {
+ public:
+  struct Kernel {
+    ptx::KernelCode code;
+    std::vector<CUfunction> functions;  ///< For each entry.
+  };
+
+  CudaModule(const Card& card, std::shared_ptr<const ProgramBinary> binary);
+  ~CudaModule() override;
+
+  const Kernel& kernel(uint32_t index) const { return kernels_[index]; }
+
+ private:
+  const Card& card_;
+  CUmodule handle_ = nullptr;
+  std::vector<Kernel> kernels_;
+};
+
+}  // namespace cruller::cuda

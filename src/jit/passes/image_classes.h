@@ -1,0 +1,16 @@
+// Images that are plain memory (kernels/cpu/image.h) are read and written faster by code that knows their format.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "common/cpu_abi.h"
+
+namespace cruller::jit {
+
+using cpu::ImageClass;
+
+/// Adds a copy of an item function for each of `classes`, if it uses images, and leaves the original to serve any.
+void specialise_for_images(llvm::Function& item, llvm::ArrayRef<ImageClass> classes);
+llvm::SmallVector<std::pair<llvm::Function*, ImageClass>> image_specialisations(llvm::Function& item);
+
+}  // namespace cruller::jit

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "jit/pipeline/backend.h"
+
+namespace cruller::jit {
+
+extern const Backend ptx_backend;
+
+}  // namespace cruller::jit

@@ -1,0 +1,57 @@
+#include <catch2/catch.hpp>
+
+#include "support/folders.h"
+#include "support/kernel_generator.h"
+#include "support/process.h"
+
+namespace cruller::test {
+namespace {
+
+std::string emit(const std::string& source, const std::string& target, const std::string& stage) {
+  const TempDir folder;
+  const auto result = run_program({build_dir() / "cruller-compiler", folder.write("kernel.cl", source), "--target", target, "--emit", stage, "--options", "-w -cl-std=CL3.0"});
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  return result.out;
+}
+
+}  // namespace
+
+TEST_CASE("Each kind of access gets its own transform") {
+  const auto [statement, remark] = GENERATE(table<std::string, std::string>({
+      {"out[x] = in[clamp(x - 1, 0, n)];", "1 x contiguous load"},
+      {"out[x] = in[x / 2];", "1 x load and shuffle"},
+      {"out[x] = in[x * 2] - in[x * 2 + 1];", "run of neighbouring accesses"},
+      {"for (int i = 0; i < n; ++i) out[x] += in[min(x + i, n)];", "contiguous if a check passes"},
+      {"out[x] = in[(int)(x * 0.7f)];", "permutation"},
+      {"out[x] = in[out[x]];", "table that is held in registers"},
+      {"out[x] = clamp(in[x] * 3 - in[x + 1] * 2, 0, 255);", "16 bits"},
+      {"int s = 0; for (int i = 0; i < 8; ++i) s += abs_diff(in[x * 8 + i], in[x * 8 + n + i]); out[x] = s / 9;", "differences of bytes"},
+      {"int s = 0; for (int i = 0; i < n; ++i) s += in[x * n + i]; out[x] = s / 9;", "along a row"},
+      {"if (in[x]) out[x] = 1;", "masked store"},
+  }));
+  CHECK_THAT(emit("kernel void run(global const uchar* in, global uchar* out, int n) { int x = get_global_id(0); " + statement + " }", "x86-64-v4", "remarks"),
+             Catch::Contains(remark));
+}
+
+TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is installed") {
+  std::vector<std::string> sources;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(source_dir() / "benchmarks")) {
+    if (file.path().extension() == ".cl") sources.push_back(read_file(file));
+  }
+  for (unsigned seed = 0; seed < 12; ++seed) sources.push_back(generate_kernel(seed).source());
+  const bool has_assembler = run_program({"sh", "-c", "command -v ptxas"}).status == 0;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    INFO(sources[i]);
+    const std::string target = std::array{"sm_50", "sm_80", "sm_90"}[i % 3];
+    const std::string ptx = emit(sources[i], target, "asm");
+    CHECK_THAT(ptx, Catch::Contains(".target " + target) && Catch::Contains(".entry k0_0_run("));
+    if (!has_assembler) continue;
+    const TempDir folder;
+    const auto result = run_program({"ptxas", "--gpu-name", "sm_90", folder.write("kernel.ptx", ptx), "-o", folder.path() / "kernel.cubin"});
+    INFO(result.err);
+    CHECK(result.status == 0);
+  }
+}
+
+}  // namespace cruller::test

@@ -1,0 +1,83 @@
+#include <sys/mman.h>
+
+#include <catch2/catch.hpp>
+
+#include "support/opencl.h"
+
+namespace cruller::test {
+
+TEST_CASE("No load or store reaches a page that no work-item does") {
+  constexpr size_t page = 4096;
+  auto* pages = static_cast<uint8_t*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(pages + page, page, PROT_READ | PROT_WRITE) == 0);
+  uint8_t* bytes = pages + page;
+  for (size_t i = 0; i < page; ++i) bytes[i] = i * 7 + i / 256;
+
+  struct Case {
+    const char* index;
+    int (*expected)(int i, const uint8_t* bytes);
+  };
+  const Case test = GENERATE(Case{"i - 5", [](int i, const uint8_t*) { return i - 5; }},
+                             Case{"4100 - i", [](int i, const uint8_t*) { return 4100 - i; }},
+                             Case{"i * 3 - 1000", [](int i, const uint8_t*) { return i * 3 - 1000; }},
+                             Case{"i / 2 + 3000", [](int i, const uint8_t*) { return i / 2 + 3000; }},
+                             Case{"i * 7 / 5 - 9", [](int i, const uint8_t*) { return i * 7 / 5 - 9; }},
+                             Case{"in[i & 4095] + 4000", [](int i, const uint8_t* in) { return in[i & 4095] + 4000; }});
+  INFO(test.index);
+  {
+    const Session cl;
+    const Kernel kernel = cl.kernel(std::string("kernel void run(global const uchar* in, global int* out) {"
+        "int i = get_global_id(0), at = ") + test.index + "; out[i] = -1; if (out[i + 5000] == 0 && at >= 0 && at < 4096) out[i] = in[at]; }");
+    const Mem out = cl.buffer(std::vector<int>(10000));
+    cl.run(kernel, {{4999}}, make(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, page, static_cast<void*>(bytes)), out);
+    std::vector<int> expected(10000);
+    for (int i = 0; i < 4999; ++i) {
+      const int at = test.expected(i, bytes);
+      expected[i] = at >= 0 && at < 4096 ? bytes[at] : -1;
+    }
+    CHECK(cl.read<int>(out) == expected);
+  }
+  munmap(pages, 3 * page);
+}
+
+TEST_CASE("A work-item sees its own store through another argument that is the same buffer") {
+  const Session cl;
+  const Kernel kernel = cl.kernel(R"(kernel void run(global const int* in, global int* out) {
+    int i = get_global_id(0) * 4;
+    out[i + 1] = in[i] + 1;
+    out[i + 2] = in[i + 1] + 1;
+    out[i + 3] = in[i + 2] + 1;
+    out[i] = in[i + 3] + 1;
+  })");
+  const Mem both = cl.buffer(std::vector<int>(512));
+  cl.run(kernel, {{128}}, both, both);
+  std::vector<int> expected(512);
+  for (int i = 0; i < 512; ++i) expected[i] = i % 4 == 0 ? 4 : i % 4;
+  CHECK(cl.read<int>(both) == expected);
+}
+
+TEST_CASE("The rest of a group goes on when some work-items return before a barrier") {
+  const Session cl;
+  const Kernel kernel = cl.kernel(R"(kernel void run(global int* out, int n) {
+    local int shared[64];
+    int me = get_local_id(0);
+    if (me >= n) return;
+    shared[me] = me * me;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[me] = shared[n - 1 - me];
+  })", "run", GENERATE("", "-cruller-scalar"));
+  const Mem out = cl.buffer(std::vector<int>(64, -1));
+  cl.run(kernel, {{64}, {64}}, out, 37);
+  std::vector<int> expected(64, -1);
+  for (int i = 0; i < 37; ++i) expected[i] = (36 - i) * (36 - i);
+  CHECK(cl.read<int>(out) == expected);
+}
+
+TEST_CASE("A kernel on the scalar path says why") {
+  const Session cl;
+  const char* source = "kernel void run(global int* p) { p[get_global_id(0)] = 1; }";
+  CHECK_THAT(cl.log(cl.build(source, "-cruller-scalar")), Catch::Contains("run runs one work-item at a time, since"));
+  CHECK(cl.log(cl.build(source)).empty());
+}
+
+}  // namespace cruller::test
