@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -98,6 +99,14 @@ std::unique_ptr<Module> retarget_to_spir(Module& module) {
   for (Function& function : module) {
     for (const char* name : {"target-features", "target-cpu"}) function.removeFnAttr(name);
     function.removeFnAttr(Attribute::NoInline);
+    // Some functions of doubles index a table by their argument, and count on a NaN becoming 0.
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      if (!isa<FPToSIInst>(instruction) || !instruction.getOperand(0)->getType()->isDoubleTy()) continue;
+      instruction.replaceAllUsesWith(
+          IRBuilder<>(&instruction)
+              .CreateIntrinsic(instruction.getType(), Intrinsic::fptosi_sat, instruction.getOperand(0)));
+      instruction.eraseFromParent();
+    }
   }
   std::string text;
   raw_string_ostream(text) << module;

@@ -2,8 +2,8 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include <llvm/IR/PatternMatch.h>
@@ -57,10 +57,13 @@ Value* quick_division(IRBuilder<>& builder, Instruction& division) {
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
   Type* type = division.getType();
-  if (auto* constant = dyn_cast<ConstantFP>(divisor); constant && std::isnormal(1 / constant->getValueAPF().convertToFloat())) {
+  if (auto* constant = dyn_cast<ConstantFP>(divisor);
+      constant && std::isnormal(1 / constant->getValueAPF().convertToFloat())) {
     return builder.CreateFMul(dividend, builder.CreateFDiv(ConstantFP::get(type, 1), constant));
   }
-  CallInst* call = builder.CreateCall(InlineAsm::get(FunctionType::get(type, {type, type}, false), "div.full.f32 $0, $1, $2;", "=f,f,f", false), {dividend, divisor});
+  CallInst* call = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(type, {type, type}, false), "div.full.f32 $0, $1, $2;", "=f,f,f", false),
+      {dividend, divisor});
   call->setDoesNotAccessMemory();
   return call;
 }
@@ -71,29 +74,47 @@ Value* quick_conversion(IRBuilder<>& builder, Instruction& conversion) {
   Value* operand = conversion.getOperand(0);
   if (isa<FPToSIInst>(conversion) && operand->getType()->isFloatTy() && conversion.getType()->isIntegerTy(32)) {
     Value* exact = nullptr;
-    if (match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(exact)))) return builder.CreateIntrinsic(Intrinsic::nvvm_f2i_rn, {}, exact);
-    if (match(operand, m_Intrinsic<Intrinsic::floor>(m_Value(exact)))) return builder.CreateIntrinsic(Intrinsic::nvvm_f2i_rm, {}, exact);
+    if (match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(exact))))
+      return builder.CreateIntrinsic(Intrinsic::nvvm_f2i_rn, {}, exact);
+    if (match(operand, m_Intrinsic<Intrinsic::floor>(m_Value(exact))))
+      return builder.CreateIntrinsic(Intrinsic::nvvm_f2i_rm, {}, exact);
   }
-  if (!isa<UIToFPInst>(conversion) || !conversion.getType()->isFloatTy() || computeKnownBits(operand, conversion.getDataLayout()).countMaxActiveBits() > 23) return nullptr;
+  if (!isa<UIToFPInst>(conversion) || !conversion.getType()->isFloatTy() ||
+      computeKnownBits(operand, conversion.getDataLayout()).countMaxActiveBits() > 23)
+    return nullptr;
   // As the fraction of 2^23, a small integer is a float already.
-  Value* sum = builder.CreateOr(builder.CreateZExtOrTrunc(operand, builder.getInt32Ty()), std::bit_cast<uint32_t>(0x1p23F));
-  return builder.CreateFSub(builder.CreateBitCast(sum, conversion.getType()), ConstantFP::get(conversion.getType(), 0x1p23));
+  Value* sum =
+      builder.CreateOr(builder.CreateZExtOrTrunc(operand, builder.getInt32Ty()), std::bit_cast<uint32_t>(0x1p23F));
+  return builder.CreateFSub(builder.CreateBitCast(sum, conversion.getType()),
+                            ConstantFP::get(conversion.getType(), 0x1p23));
 }
 
 /// `to_global`, `to_local` and `to_private`. PTX calls private memory local, and local memory shared.
 Value* ask_for_space(IRBuilder<>& builder, CallInst& query) {
   const unsigned space = query.getType()->getPointerAddressSpace();
-  const Intrinsic::ID test = space == global_space ? Intrinsic::nvvm_isspacep_global : space == local_space ? Intrinsic::nvvm_isspacep_shared : Intrinsic::nvvm_isspacep_local;
+  const Intrinsic::ID test = space == global_space  ? Intrinsic::nvvm_isspacep_global
+                             : space == local_space ? Intrinsic::nvvm_isspacep_shared
+                                                    : Intrinsic::nvvm_isspacep_local;
   Value* pointer = builder.CreateAddrSpaceCast(query.getArgOperand(0), builder.getPtrTy());
-  return builder.CreateSelect(builder.CreateIntrinsic(test, {}, pointer), builder.CreateAddrSpaceCast(pointer, query.getType()), Constant::getNullValue(query.getType()));
+  // LLVM would fold a cast with the one that made the pointer generic, and PTX has none between two named spaces.
+  Value* named = pointer;
+  if (space != private_space) {
+    const char* text = space == global_space ? "cvta.to.global.u64 $0, $1;" : "cvta.to.shared.u64 $0, $1;";
+    named = builder.CreateCall(
+        InlineAsm::get(FunctionType::get(query.getType(), pointer->getType(), false), text, "=l,l", false), pointer);
+  }
+  return builder.CreateSelect(builder.CreateIntrinsic(test, {}, pointer), named,
+                              Constant::getNullValue(query.getType()));
 }
 
 Value* ptx_replacement(Instruction& instruction) {
   IRBuilder<> builder(&instruction);
   if (isa<CastInst>(instruction)) return quick_conversion(builder, instruction);
-if (auto* call = dyn_cast<CallInst>(&instruction); call && is_space_query(call->getCalledOperand()->getName())) return ask_for_space(builder, *call);
-if (isa<FenceInst>(instruction)) return builder.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
-  if (instruction.getOpcode() == Instruction::FDiv && instruction.getType()->isFloatTy() && cast<FPMathOperator>(instruction).getFPAccuracy() >= 2.5) {
+  if (auto* call = dyn_cast<CallInst>(&instruction); call && is_space_query(call->getCalledOperand()->getName()))
+    return ask_for_space(builder, *call);
+  if (isa<FenceInst>(instruction)) return builder.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
+  if (instruction.getOpcode() == Instruction::FDiv && instruction.getType()->isFloatTy() &&
+      cast<FPMathOperator>(instruction).getFPAccuracy() >= 2.5) {
     return quick_division(builder, instruction);
   }
   for (const auto& [name, intrinsic] : ptx_primitives) {
@@ -116,8 +137,10 @@ void select_ptx_instructions(Function& function) {
     if (auto* load = dyn_cast<LoadInst>(&instruction)) order_by_fences(*load);
     if (auto* store = dyn_cast<StoreInst>(&instruction)) order_by_fences(*store);
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) order_by_fences(*update);
-    if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction); swap && isStrongerThanMonotonic(swap->getMergedOrdering())) {
-      for (Instruction* place : {&instruction, swap->getNextNode()}) IRBuilder<>(place).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
+    if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+        swap && isStrongerThanMonotonic(swap->getMergedOrdering())) {
+      for (Instruction* place : {&instruction, swap->getNextNode()})
+        IRBuilder<>(place).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
     }
     if (Value* replacement = ptx_replacement(instruction)) {
       instruction.replaceAllUsesWith(replacement);
