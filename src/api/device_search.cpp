@@ -47,7 +47,8 @@ std::unique_ptr<Device> open_gpu([[maybe_unused]] const std::string& path) {
 void add_cuda_devices(DeviceSearch& search, bool asked_for) {
   try_device(search, "cuda", [&]() -> std::unique_ptr<Device> {
     if constexpr (with_cuda) {
-      if (asked_for || cuda::has_kernel_driver()) std::ranges::move(cuda::make_devices(), std::back_inserter(search.devices));
+      if (asked_for || cuda::has_kernel_driver())
+        std::ranges::move(cuda::make_devices(), std::back_inserter(search.devices));
     } else if (asked_for) {
       throw Error(left_out);
     }
@@ -81,11 +82,11 @@ DeviceSearch search_devices() {
   std::vector<std::string> names = split_names(setting(Setting::device), ',');
   bool wants_cpu = names.empty();
   if (names.empty()) add_cuda_devices(search, false);
-for (const std::string& name : names) {
-if (name == "cuda") {
-add_cuda_devices(search, true);
-continue;
-}
+  for (const std::string& name : names) {
+    if (name == "cuda") {
+      add_cuda_devices(search, true);
+      continue;
+    }
     if (name == "gen") {
       DeviceSearch gpus = search_gpus(admit_tested);
       wants_cpu |= gpus.devices.empty() && std::ranges::count(names, "cpu") == 0;

@@ -71,7 +71,8 @@ using Entry = void (*)(const void* args, const Launch* launch, const Span* span,
 /// Which formats all a kernel's images have. kernels/cpu/image.h describes them.
 enum class ImageClass : uint8_t { any, r8, rgba8, usual };
 /// CL_UNORM_INT8 and 16, the six integer types, and CL_FLOAT. A usual image has one of these, and is not sRGB.
-inline constexpr std::array<int32_t, 9> usual_channel_types = {0x10D2, 0x10D3, 0x10D7, 0x10D8, 0x10D9, 0x10DA, 0x10DB, 0x10DC, 0x10DE};
+inline constexpr std::array<int32_t, 9> usual_channel_types = {0x10D2, 0x10D3, 0x10D7, 0x10D8, 0x10D9,
+                                                               0x10DA, 0x10DB, 0x10DC, 0x10DE};
 
 /// What an image argument's handle points to. Sizes that an image type lacks are 1.
 struct ImageView {

@@ -36,9 +36,9 @@ struct Launch {
 struct Entry {
   std::string name;
   cpu::ImageClass images = cpu::ImageClass::any;
-  
+
   /// Above 1 only if the kernel ignores groups. A block then covers that many times its width in x, and no two
-/// arguments may share memory.
+  /// arguments may share memory.
   uint32_t items_per_thread = 1;
 
   void fields(auto& f) { f(name, images, items_per_thread); }

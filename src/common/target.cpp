@@ -58,16 +58,17 @@ std::span<const Target> all_targets() {
         "__opencl_c_read_write_images",
     });
     const auto gen = language_with({});
-    const auto ptx = language_with({"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
-return new std::vector<Target>{
+    const auto ptx = language_with({"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
+                                    "__opencl_c_fp64", "__opencl_c_read_write_images"});
+    return new std::vector<Target>{
         {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},
         {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen},  // Ivy Bridge and Bay Trail.
         {"gen7.5", Family::gen, gen},                                 // Haswell.
         {"gen8", Family::gen, gen},                                   // Broadwell and Braswell.
-        {"gen9", Family::gen, gen},  // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
-{"sm_50", Family::ptx, ptx},  // Maxwell to Turing.
-{"sm_80", Family::ptx, ptx},  // Ampere and Ada.
-{"sm_90", Family::ptx, ptx},  // Hopper and later.
+        {"gen9", Family::gen, gen},   // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
+        {"sm_50", Family::ptx, ptx},  // Maxwell to Turing.
+        {"sm_80", Family::ptx, ptx},  // Ampere and Ada.
+        {"sm_90", Family::ptx, ptx},  // Hopper and later.
     };
   }();
   return targets;

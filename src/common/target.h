@@ -8,7 +8,9 @@ namespace cruller {
 
 enum class Family { cpu, gen, ptx };
 
-inline std::string_view family_name(Family family) { return family == Family::cpu ? "cpu" : family == Family::gen ? "gen" : "cuda"; }
+inline std::string_view family_name(Family family) {
+  return family == Family::cpu ? "cpu" : family == Family::gen ? "gen" : "cuda";
+}
 
 /// A class of device that one binary serves. The compiler defines macros, and a device answers queries, from the
 /// same entry.

@@ -17,7 +17,8 @@ std::string assemble(std::string ptx) {
   const std::unique_ptr<CUlinkState_st, CUresult (*)(CUlinkState)> owner(state, driver().cuLinkDestroy);
   void* cubin = nullptr;
   size_t size = 0;
-  CUresult result = driver().cuLinkAddData(state, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "program", 0, nullptr, nullptr);
+  CUresult result =
+      driver().cuLinkAddData(state, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "program", 0, nullptr, nullptr);
   if (result == 0) result = driver().cuLinkComplete(state, &cubin, &size);
   if (result != 0) throw Error("NVIDIA's driver refuses the program (CUDA error ", result, "): ", log);
   return {static_cast<const char*>(cubin), size};

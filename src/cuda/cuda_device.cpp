@@ -6,7 +6,6 @@
 
 #include "cuda/cuda_stream.h"
 
-
 namespace cruller::cuda {
 namespace {
 
@@ -52,15 +51,17 @@ class CudaDevice : public Device {
   }
 
   bool runs_target(std::string_view name) const override {
-    return std::ranges::any_of(targets_that_run_on(*target_), [&](const Target* target) { return target->name == name; });
+    return std::ranges::any_of(targets_that_run_on(*target_),
+                               [&](const Target* target) { return target->name == name; });
   }
 
-  Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override { return make_ref<CudaModule>(card_, std::move(binary)); }
+  Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {
+    return make_ref<CudaModule>(card_, std::move(binary));
+  }
   std::unique_ptr<DeviceMemory> allocate(Storage& storage) override {
     return std::make_unique<CardMemory>(card_, storage.host_address(), storage.size());
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(*this, card_); }
-  
 
  private:
   Card card_;

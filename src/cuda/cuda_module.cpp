@@ -5,7 +5,8 @@
 
 namespace cruller::cuda {
 
-CudaModule::CudaModule(const Card& card, std::shared_ptr<const ProgramBinary> given) : Module(std::move(given)), card_(card) {
+CudaModule::CudaModule(const Card& card, std::shared_ptr<const ProgramBinary> given)
+    : Module(std::move(given)), card_(card) {
   if (binary().kernels.empty()) return;
   const Current current(card.context());
   CUmodule loaded = nullptr;
@@ -14,7 +15,8 @@ CudaModule::CudaModule(const Card& card, std::shared_ptr<const ProgramBinary> gi
   for (const KernelInfo& info : binary().kernels) {
     Kernel& kernel = kernels_.emplace_back(Kernel{decode<ptx::KernelCode>(info.device_data, "a kernel"), {}});
     for (const ptx::Entry& entry : kernel.code.entries) {
-      check(driver().cuModuleGetFunction(&kernel.functions.emplace_back(), loaded, entry.name.c_str()), "find a kernel");
+      check(driver().cuModuleGetFunction(&kernel.functions.emplace_back(), loaded, entry.name.c_str()),
+            "find a kernel");
     }
     if (kernel.functions.empty()) throw Error("the kernel ", info.name, " has no code");
   }

@@ -12,7 +12,8 @@ namespace cruller::cuda {
 namespace {
 
 bool is_packed(const Place& place, const Size3& extent) {
-  return (extent[1] == 1 || place.row_pitch == extent[0]) && (extent[2] == 1 || place.slice_pitch == extent[0] * extent[1]);
+  return (extent[1] == 1 || place.row_pitch == extent[0]) &&
+         (extent[2] == 1 || place.slice_pitch == extent[0] * extent[1]);
 }
 
 /// What is written whole need not be uploaded first.
@@ -22,15 +23,17 @@ Use use_of_destination(const Place& place, const Size3& extent) {
 
 bool shares_memory(const Launch& launch) {
   return std::ranges::any_of(launch.bindings, [&](const Binding& one) {
-    return std::ranges::count(launch.bindings, &one.memory->storage(), [](const Binding& other) { return &other.memory->storage(); }) > 1;
+    return std::ranges::count(launch.bindings, &one.memory->storage(),
+                              [](const Binding& other) { return &other.memory->storage(); }) > 1;
   });
 }
 
 bool is_of_class(const cpu::ImageView& view, cpu::ImageClass images) {
   if (images == cpu::ImageClass::any) return true;
-if (images == cpu::ImageClass::usual) {
-return std::ranges::count(cpu::usual_channel_types, view.channel_type) != 0 && view.channel_order != CL_sRGBA && view.channel_order != CL_sBGRA;
-}
+  if (images == cpu::ImageClass::usual) {
+    return std::ranges::count(cpu::usual_channel_types, view.channel_type) != 0 && view.channel_order != CL_sRGBA &&
+           view.channel_order != CL_sBGRA;
+  }
   return (view.channel_type == CL_UNORM_INT8 || view.channel_type == CL_UNSIGNED_INT8) &&
          view.channel_order == (images == cpu::ImageClass::r8 ? CL_R : CL_RGBA);
 }
@@ -48,18 +51,23 @@ CudaStream::~CudaStream() {
 }
 
 CUdeviceptr CudaStream::address_of(const Memory& memory, Use use) {
-if (memory.storage().traits().descriptor >= 0) shared_.push_back(&memory.storage());
+  if (memory.storage().traits().descriptor >= 0) shared_.push_back(&memory.storage());
   return static_cast<CardMemory&>(memory.storage().on_device(device_, use)).address() + memory.offset();
 }
 
 size_t CudaStream::choose_entry(const ptx::KernelCode& code, const Launch& launch) const {
-const Range& range = launch.range;
+  const Range& range = launch.range;
   // Threads take several work-items only when that still leaves enough of them to fill the card.
   const size_t resident_threads = card_.multiprocessors() * size_t{1024};
-  return std::ranges::find_if(code.entries.begin(), code.entries.end() - 1, [&](const ptx::Entry& entry) {
-    const bool is_ample = volume(range.global) >= resident_threads * entry.items_per_thread && range.global[0] >= ptx::warp_size * entry.items_per_thread;
-    return (entry.items_per_thread == 1 || (is_ample && !shares_memory(launch))) && std::ranges::all_of(views_, [&](const auto& view) { return is_of_class(view, entry.images); });
-  }) - code.entries.begin();
+  return std::ranges::find_if(
+             code.entries.begin(), code.entries.end() - 1,
+             [&](const ptx::Entry& entry) {
+               const bool is_ample = volume(range.global) >= resident_threads * entry.items_per_thread &&
+                                     range.global[0] >= ptx::warp_size * entry.items_per_thread;
+               return (entry.items_per_thread == 1 || (is_ample && !shares_memory(launch))) &&
+                      std::ranges::all_of(views_, [&](const auto& view) { return is_of_class(view, entry.images); });
+             }) -
+         code.entries.begin();
 }
 
 void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
@@ -74,7 +82,8 @@ void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
     const CUdeviceptr address = address_of(*binding.memory, binding.use) + binding.offset;
     std::memcpy(parameters_[binding.arg], &address, sizeof address);
     if (info.args[binding.arg].kind != ArgKind::image) continue;
-    parameters_[binding.arg] = &views_.emplace_back(view_of(*binding.memory->image(), reinterpret_cast<void*>(address)));
+    parameters_[binding.arg] =
+        &views_.emplace_back(view_of(*binding.memory->image(), reinterpret_cast<void*>(address)));
   }
 
   const Current current(card_.context());
@@ -87,8 +96,10 @@ void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
   const auto start = [&](const Grid& grid) {
     shape = grid.launch;
     shape.printf_buffer = printf_address;
-    check(driver().cuLaunchKernel(kernel.functions[entry], grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.block[0], grid.block[1],
-                                  grid.block[2], shared_size, handle_, parameters_.data(), nullptr), "start a kernel");
+    check(
+        driver().cuLaunchKernel(kernel.functions[entry], grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.block[0],
+                                grid.block[1], grid.block[2], shared_size, handle_, parameters_.data(), nullptr),
+        "start a kernel");
   };
   for_each_grid(launch.range, kernel.code.ignores_groups, kernel.code.entries[entry].items_per_thread, std::ref(start));
   if (info.uses_printf) end_printf(launch);
@@ -118,8 +129,10 @@ void CudaStream::end_printf(const Launch& launch) {
 void CudaStream::copy(const Copy& copy) {
   const auto side = [&](const Place& place, bool is_written) -> CUDA_MEMCPY2D::Side {
     const size_t pitch = std::max(place.row_pitch, copy.extent[0]);
-    if (!place.memory) return {.MemoryType = CU_MEMORYTYPE_HOST, .Host = reinterpret_cast<void*>(place.offset), .Pitch = pitch};
-    const CUdeviceptr start = address_of(*place.memory, is_written ? use_of_destination(place, copy.extent) : Use::read);
+    if (!place.memory)
+      return {.MemoryType = CU_MEMORYTYPE_HOST, .Host = reinterpret_cast<void*>(place.offset), .Pitch = pitch};
+    const CUdeviceptr start =
+        address_of(*place.memory, is_written ? use_of_destination(place, copy.extent) : Use::read);
     return {.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = start + place.offset, .Pitch = pitch};
   };
   if (!copy.from.memory && !copy.to.memory) return Stream::copy(copy);
@@ -130,7 +143,8 @@ void CudaStream::copy(const Copy& copy) {
     const size_t size = volume(copy.extent);
     return check(!copy.from.memory ? driver().cuMemcpyHtoDAsync(box.dst.Device, box.src.Host, size, handle_)
                  : !copy.to.memory ? driver().cuMemcpyDtoHAsync(box.dst.Host, box.src.Device, size, handle_)
-                                   : driver().cuMemcpyDtoDAsync(box.dst.Device, box.src.Device, size, handle_), "copy memory");
+                                   : driver().cuMemcpyDtoDAsync(box.dst.Device, box.src.Device, size, handle_),
+                 "copy memory");
   }
   const auto advance = [](CUDA_MEMCPY2D::Side& at, size_t by) {
     if (at.Host) at.Host = static_cast<std::byte*>(at.Host) + by;
@@ -145,7 +159,9 @@ void CudaStream::copy(const Copy& copy) {
 
 void CudaStream::fill(const Fill& fill) {
   const size_t unit = fill.pattern.size(), size = volume(fill.extent);
-  if (!fill.to.memory || !is_packed(fill.to, fill.extent) || (fill.to.memory->offset() + fill.to.offset) % std::min<size_t>(unit, 4) != 0) return Stream::fill(fill);
+  if (!fill.to.memory || !is_packed(fill.to, fill.extent) ||
+      (fill.to.memory->offset() + fill.to.offset) % std::min<size_t>(unit, 4) != 0)
+    return Stream::fill(fill);
   const CUdeviceptr start = address_of(*fill.to.memory, use_of_destination(fill.to, fill.extent)) + fill.to.offset;
   const Current current(card_.context());
   is_busy_ = true;
@@ -162,10 +178,10 @@ void CudaStream::fill(const Fill& fill) {
 
 void CudaStream::finish() {
   const std::vector<Storage*> shared = std::exchange(shared_, {});
-if (!std::exchange(is_busy_, false)) return;
-const Current current(card_.context());
-check(driver().cuStreamSynchronize(handle_), "finish its work");
-for (Storage* storage : shared) storage->on_host(Use::update);
+  if (!std::exchange(is_busy_, false)) return;
+  const Current current(card_.context());
+  check(driver().cuStreamSynchronize(handle_), "finish its work");
+  for (Storage* storage : shared) storage->on_host(Use::update);
 }
 
 }  // namespace cruller::cuda

@@ -27,7 +27,7 @@ class CudaStream : public Stream {
   CUstream handle_ = nullptr;
   bool is_busy_ = false;
   std::vector<Storage*> shared_;  ///< Others see these through a file, so they go back to the host after each batch.
-std::string args_;
+  std::string args_;
   std::vector<cpu::ImageView> views_;
   std::vector<void*> parameters_;
   HostMemory printed_;

@@ -22,7 +22,8 @@ Driver load_driver() {
   };
 #define CRULLER_CUDA_FIND(name, suffix, parameters) find(functions.name, #name #suffix);
   CRULLER_CUDA_FUNCTIONS(CRULLER_CUDA_FIND)
-  if (const CUresult result = functions.cuInit(0)) throw Error("NVIDIA's driver cannot start: ", reason_for(functions, result));
+  if (const CUresult result = functions.cuInit(0))
+    throw Error("NVIDIA's driver cannot start: ", reason_for(functions, result));
   return functions;
 }
 
@@ -35,8 +36,8 @@ const Driver& driver() {
 
 void check(CUresult result, const char* doing) {
   if (result == 0) return;
-  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES, "the GPU cannot ", doing,
-       ": ", reason_for(driver(), result), " (CUDA error ", result, ")");
+  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES, "the GPU cannot ",
+       doing, ": ", reason_for(driver(), result), " (CUDA error ", result, ")");
 }
 
 }  // namespace cruller::cuda

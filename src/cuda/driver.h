@@ -38,38 +38,41 @@ struct CUDA_MEMCPY2D {
 };
 
 // F(name, the suffix of its symbol, parameters)
-#define CRULLER_CUDA_FUNCTIONS(F) \
-  F(cuInit, , (unsigned flags)) \
-  F(cuGetErrorString, , (CUresult, const char** text)) \
-  F(cuDriverGetVersion, , (int* version)) \
-  F(cuDeviceGetCount, , (int* count)) \
-  F(cuDeviceGet, , (CUdevice*, int ordinal)) \
-  F(cuDeviceGetName, , (char* name, int size, CUdevice)) \
-  F(cuDeviceGetAttribute, , (int* value, int attribute, CUdevice)) \
-  F(cuDeviceTotalMem, _v2, (size_t* size, CUdevice)) \
-  F(cuDevicePrimaryCtxRetain, , (CUcontext*, CUdevice)) \
-  F(cuCtxPushCurrent, _v2, (CUcontext)) \
-  F(cuCtxPopCurrent, _v2, (CUcontext*)) \
-  F(cuMemAlloc, _v2, (CUdeviceptr*, size_t size)) \
-  F(cuMemFree, _v2, (CUdeviceptr)) \
-  F(cuMemcpyHtoDAsync, _v2, (CUdeviceptr to, const void* from, size_t size, CUstream)) \
-  F(cuMemcpyDtoHAsync, _v2, (void* to, CUdeviceptr from, size_t size, CUstream)) \
-  F(cuMemcpyDtoDAsync, _v2, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream)) \
-  F(cuMemcpy2DAsync, _v2, (const CUDA_MEMCPY2D*, CUstream)) \
-  F(cuMemsetD8Async, , (CUdeviceptr to, uint8_t value, size_t count, CUstream)) \
-  F(cuMemsetD16Async, , (CUdeviceptr to, uint16_t value, size_t count, CUstream)) \
-  F(cuMemsetD32Async, , (CUdeviceptr to, uint32_t value, size_t count, CUstream)) \
-  F(cuStreamCreate, , (CUstream*, unsigned flags)) \
-  F(cuStreamDestroy, _v2, (CUstream)) \
-  F(cuStreamSynchronize, , (CUstream)) \
-  F(cuLinkCreate, _v2, (unsigned count, int* options, void** values, CUlinkState*)) \
-  F(cuLinkAddData, _v2, (CUlinkState, int type, void* data, size_t size, const char* name, unsigned count, int* options, void** values)) \
-  F(cuLinkComplete, , (CUlinkState, void** cubin, size_t* size)) \
-  F(cuLinkDestroy, , (CUlinkState)) \
-  F(cuModuleLoadData, , (CUmodule*, const void* image)) \
-  F(cuModuleUnload, , (CUmodule)) \
-  F(cuModuleGetFunction, , (CUfunction*, CUmodule, const char* name)) \
-  F(cuLaunchKernel, , (CUfunction, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_size, CUstream, void** parameters, void** extra))
+#define CRULLER_CUDA_FUNCTIONS(F)                                                                                    \
+  F(cuInit, , (unsigned flags))                                                                                      \
+  F(cuGetErrorString, , (CUresult, const char** text))                                                               \
+  F(cuDriverGetVersion, , (int* version))                                                                            \
+  F(cuDeviceGetCount, , (int* count))                                                                                \
+  F(cuDeviceGet, , (CUdevice*, int ordinal))                                                                         \
+  F(cuDeviceGetName, , (char* name, int size, CUdevice))                                                             \
+  F(cuDeviceGetAttribute, , (int* value, int attribute, CUdevice))                                                   \
+  F(cuDeviceTotalMem, _v2, (size_t* size, CUdevice))                                                                 \
+  F(cuDevicePrimaryCtxRetain, , (CUcontext*, CUdevice))                                                              \
+  F(cuCtxPushCurrent, _v2, (CUcontext))                                                                              \
+  F(cuCtxPopCurrent, _v2, (CUcontext*))                                                                              \
+  F(cuMemAlloc, _v2, (CUdeviceptr*, size_t size))                                                                    \
+  F(cuMemFree, _v2, (CUdeviceptr))                                                                                   \
+  F(cuMemcpyHtoDAsync, _v2, (CUdeviceptr to, const void* from, size_t size, CUstream))                               \
+  F(cuMemcpyDtoHAsync, _v2, (void* to, CUdeviceptr from, size_t size, CUstream))                                     \
+  F(cuMemcpyDtoDAsync, _v2, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream))                               \
+  F(cuMemcpy2DAsync, _v2, (const CUDA_MEMCPY2D*, CUstream))                                                          \
+  F(cuMemsetD8Async, , (CUdeviceptr to, uint8_t value, size_t count, CUstream))                                      \
+  F(cuMemsetD16Async, , (CUdeviceptr to, uint16_t value, size_t count, CUstream))                                    \
+  F(cuMemsetD32Async, , (CUdeviceptr to, uint32_t value, size_t count, CUstream))                                    \
+  F(cuStreamCreate, , (CUstream*, unsigned flags))                                                                   \
+  F(cuStreamDestroy, _v2, (CUstream))                                                                                \
+  F(cuStreamSynchronize, , (CUstream))                                                                               \
+  F(cuLinkCreate, _v2, (unsigned count, int* options, void** values, CUlinkState*))                                  \
+  F(cuLinkAddData, _v2,                                                                                              \
+    (CUlinkState, int type, void* data, size_t size, const char* name, unsigned count, int* options, void** values)) \
+  F(cuLinkComplete, , (CUlinkState, void** cubin, size_t* size))                                                     \
+  F(cuLinkDestroy, , (CUlinkState))                                                                                  \
+  F(cuModuleLoadData, , (CUmodule*, const void* image))                                                              \
+  F(cuModuleUnload, , (CUmodule))                                                                                    \
+  F(cuModuleGetFunction, , (CUfunction*, CUmodule, const char* name))                                                \
+  F(cuLaunchKernel, ,                                                                                                \
+    (CUfunction, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,              \
+     unsigned block_z, unsigned shared_size, CUstream, void** parameters, void** extra))
 
 struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

@@ -27,14 +27,16 @@ struct GridSplitter {
 
   void split(int axis) {
     if (axis == 3) return start(grid);
-    const size_t whole = may_overhang ? divide_up(range.global[axis], covered[axis]) : range.global[axis] / covered[axis];
+    const size_t whole =
+        may_overhang ? divide_up(range.global[axis], covered[axis]) : range.global[axis] / covered[axis];
     auto run = [&](size_t first, size_t count) {
       grid.blocks[axis] = count;
       grid.launch.first_group[axis] = first;
       grid.launch.first_id[axis] = range.offset[axis] + first * covered[axis];
       split(axis + 1);
     };
-    for (size_t first = 0; first < whole; first += most_blocks[axis]) run(first, std::min(whole - first, most_blocks[axis]));
+    for (size_t first = 0; first < whole; first += most_blocks[axis])
+      run(first, std::min(whole - first, most_blocks[axis]));
     if (may_overhang || range.global[axis] % covered[axis] == 0) return;
     const size_t usual = std::exchange(grid.block[axis], range.global[axis] % covered[axis]);
     run(whole, 1);
@@ -44,7 +46,8 @@ struct GridSplitter {
 
 }  // namespace
 
-void for_each_grid(const Range& range, bool ignores_groups, size_t items_per_thread, const std::function<void(const Grid&)>& start) {
+void for_each_grid(const Range& range, bool ignores_groups, size_t items_per_thread,
+                   const std::function<void(const Grid&)>& start) {
   Grid grid{{}, ignores_groups ? free_block(range.global, items_per_thread) : range.group, {}};
   grid.launch.work_dim = range.dimensions;
   for (int axis = 0; axis < 3; ++axis) {
@@ -53,7 +56,8 @@ void for_each_grid(const Range& range, bool ignores_groups, size_t items_per_thr
     grid.launch.group_size[axis] = range.group[axis];
     grid.launch.group_count[axis] = divide_up(range.global[axis], range.group[axis]);
   }
-  GridSplitter{range, {grid.block[0] * items_per_thread, grid.block[1], grid.block[2]}, ignores_groups, start, grid}.split(0);
+  GridSplitter{range, {grid.block[0] * items_per_thread, grid.block[1], grid.block[2]}, ignores_groups, start, grid}
+      .split(0);
 }
 
 }  // namespace cruller::cuda

@@ -7,8 +7,6 @@
 
 namespace cruller::cuda {
 
-
-
 struct Grid {
   Size3 blocks;
   Size3 block;
@@ -16,6 +14,7 @@ struct Grid {
 };
 
 /// The blocks of one grid are all alike, and there are at most 65,535 along y and z, so a launch may need several.
-void for_each_grid(const Range& range, bool ignores_groups, size_t items_per_thread, const std::function<void(const Grid&)>& start);
+void for_each_grid(const Range& range, bool ignores_groups, size_t items_per_thread,
+                   const std::function<void(const Grid&)>& start);
 
 }  // namespace cruller::cuda

@@ -63,7 +63,8 @@ TEST_CASE("a query gives its size, and refuses too little room") {
     CHECK(clGetDeviceInfo(cl.device, name, 0, nullptr, &size) == (reserved ? CL_INVALID_VALUE : CL_SUCCESS));
   }
   CHECK((name_of(cl.device).find("simulated") != std::string::npos) ==
-        (ask<cl_device_type>(clGetDeviceInfo, cl.device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU && ask<cl_uint>(clGetDeviceInfo, cl.device, CL_DEVICE_VENDOR_ID) == 0x8086));
+        (ask<cl_device_type>(clGetDeviceInfo, cl.device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
+         ask<cl_uint>(clGetDeviceInfo, cl.device, CL_DEVICE_VENDOR_ID) == 0x8086));
 }
 
 TEST_CASE("extensions' calls come by name") {

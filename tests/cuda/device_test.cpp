@@ -29,7 +29,8 @@ TEST_CASE("Copies, fills and maps keep the host's and the card's memory in step"
       check(clEnqueueFillBuffer(cl.queue, buffer, pattern.data(), size, at, 3 * size, 0, nullptr, nullptr));
       for (size_t i = 0; i < 3 * size; ++i) expected[at + i] = pattern[i % size];
     }
-    auto* mapped = static_cast<uint8_t*>(clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 128, 8, 0, nullptr, nullptr, nullptr));
+    auto* mapped = static_cast<uint8_t*>(
+        clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 128, 8, 0, nullptr, nullptr, nullptr));
     CHECK(mapped[0] == pattern[0]);
     mapped[5] = expected[133] = 77;
     check(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, nullptr, nullptr));
@@ -56,7 +57,8 @@ TEST_CASE("The grids of a launch cover each work-item once") {
     for (size_t d = 0; d < 2; ++d) CHECK(launch.first_id[d] == grid.offset[d] + launch.first_group[d] * grid.group[d]);
     for (size_t y = 0; y < size_t{blocks[1]} * block[1]; ++y) {
       for (size_t x = 0; x < size_t{blocks[0]} * block[0]; ++x) {
-        ++visits.at((launch.first_id[1] - grid.offset[1] + y) * grid.global[0] + launch.first_id[0] - grid.offset[0] + x);
+        ++visits.at((launch.first_id[1] - grid.offset[1] + y) * grid.global[0] + launch.first_id[0] - grid.offset[0] +
+                    x);
       }
     }
   }

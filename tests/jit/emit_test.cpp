@@ -9,7 +9,8 @@ namespace {
 
 std::string emit(const std::string& source, const std::string& target, const std::string& stage) {
   const TempDir folder;
-  const auto result = run_program({build_dir() / "cruller-compiler", folder.write("kernel.cl", source), "--target", target, "--emit", stage, "--options", "-w -cl-std=CL3.0"});
+  const auto result = run_program({build_dir() / "cruller-compiler", folder.write("kernel.cl", source), "--target",
+                                   target, "--emit", stage, "--options", "-w -cl-std=CL3.0"});
   INFO(result.err);
   REQUIRE(result.status == 0);
   return result.out;
@@ -26,11 +27,14 @@ TEST_CASE("Each kind of access gets its own transform") {
       {"out[x] = in[(int)(x * 0.7f)];", "permutation"},
       {"out[x] = in[out[x]];", "table that is held in registers"},
       {"out[x] = clamp(in[x] * 3 - in[x + 1] * 2, 0, 255);", "16 bits"},
-      {"int s = 0; for (int i = 0; i < 8; ++i) s += abs_diff(in[x * 8 + i], in[x * 8 + n + i]); out[x] = s / 9;", "differences of bytes"},
+      {"int s = 0; for (int i = 0; i < 8; ++i) s += abs_diff(in[x * 8 + i], in[x * 8 + n + i]); out[x] = s / 9;",
+       "differences of bytes"},
       {"int s = 0; for (int i = 0; i < n; ++i) s += in[x * n + i]; out[x] = s / 9;", "along a row"},
       {"if (in[x]) out[x] = 1;", "masked store"},
   }));
-  CHECK_THAT(emit("kernel void run(global const uchar* in, global uchar* out, int n) { int x = get_global_id(0); " + statement + " }", "x86-64-v4", "remarks"),
+  CHECK_THAT(emit("kernel void run(global const uchar* in, global uchar* out, int n) { int x = get_global_id(0); " +
+                      statement + " }",
+                  "x86-64-v4", "remarks"),
              Catch::Contains(remark));
 }
 
@@ -48,7 +52,8 @@ TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is 
     CHECK_THAT(ptx, Catch::Contains(".target " + target) && Catch::Contains(".entry k0_0_run("));
     if (!has_assembler) continue;
     const TempDir folder;
-    const auto result = run_program({"ptxas", "--gpu-name", "sm_90", folder.write("kernel.ptx", ptx), "-o", folder.path() / "kernel.cubin"});
+    const auto result = run_program(
+        {"ptxas", "--gpu-name", "sm_90", folder.write("kernel.ptx", ptx), "-o", folder.path() / "kernel.cubin"});
     INFO(result.err);
     CHECK(result.status == 0);
   }

@@ -26,10 +26,13 @@ TEST_CASE("No load or store reaches a page that no work-item does") {
   INFO(test.index);
   {
     const Session cl;
-    const Kernel kernel = cl.kernel(std::string("kernel void run(global const uchar* in, global int* out) {"
-        "int i = get_global_id(0), at = ") + test.index + "; out[i] = -1; if (out[i + 5000] == 0 && at >= 0 && at < 4096) out[i] = in[at]; }");
+    const Kernel kernel =
+        cl.kernel(std::string("kernel void run(global const uchar* in, global int* out) {"
+                              "int i = get_global_id(0), at = ") +
+                  test.index + "; out[i] = -1; if (out[i + 5000] == 0 && at >= 0 && at < 4096) out[i] = in[at]; }");
     const Mem out = cl.buffer(std::vector<int>(10000));
-    cl.run(kernel, {{4999}}, make(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, page, static_cast<void*>(bytes)), out);
+    cl.run(kernel, {{4999}}, make(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, page, static_cast<void*>(bytes)),
+           out);
     std::vector<int> expected(10000);
     for (int i = 0; i < 4999; ++i) {
       const int at = test.expected(i, bytes);
@@ -65,7 +68,8 @@ TEST_CASE("The rest of a group goes on when some work-items return before a barr
     shared[me] = me * me;
     barrier(CLK_LOCAL_MEM_FENCE);
     out[me] = shared[n - 1 - me];
-  })", "run", GENERATE("", "-cruller-scalar"));
+  })",
+                                  "run", GENERATE("", "-cruller-scalar"));
   const Mem out = cl.buffer(std::vector<int>(64, -1));
   cl.run(kernel, {{64}, {64}}, out, 37);
   std::vector<int> expected(64, -1);

@@ -11,7 +11,6 @@
 #include "jit/cpu/accesses.h"
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/machine_code.h"
 #include "jit/cpu/plan.h"
 #include "jit/cpu/sub_groups.h"
@@ -19,6 +18,7 @@
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/generate_code.h"
 #include "jit/passes/image_classes.h"
+#include "jit/passes/item_function.h"
 #include "jit/passes/optimise.h"
 #include "jit/passes/space_queries.h"
 
@@ -70,7 +70,8 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
     const KernelPlan plan = plan_kernel(*module.getFunction(kernel.name), target, options, kernel, code, report);
     entries.push_back(build_driver(module, kernel, plan).getName().str());
   }
-  binary.global_variable_size = keep_used_globals(module, [&](const GlobalObject& object) { return is_contained(entries, object.getName()); });
+  binary.global_variable_size =
+      keep_used_globals(module, [&](const GlobalObject& object) { return is_contained(entries, object.getName()); });
   show_stage("widened", module, options, report);
   check_module(module);
   for (Function& function : module) {

@@ -6,9 +6,9 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "common/cpu_abi.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

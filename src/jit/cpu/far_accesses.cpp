@@ -9,9 +9,9 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/item_function.h"
 #include "jit/passes/optimise.h"
 
 namespace cruller::jit {

@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "common/target.h"
 
 namespace llvm {

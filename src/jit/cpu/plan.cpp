@@ -6,12 +6,12 @@
 #include "jit/cpu/busy_items.h"
 #include "jit/cpu/costs.h"
 #include "jit/cpu/far_accesses.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vector_types.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/cpu/vectorise/pairs.h"
 #include "jit/cpu/vectorise/vectorise.h"
+#include "jit/passes/item_function.h"
 #include "jit/passes/optimise.h"
 
 namespace cruller::jit {
@@ -31,12 +31,13 @@ class Planner {
       : target_(target), options_(options), kernel_(kernel), code_(code), report_(report) {}
 
   KernelPlan plan(Function& item) {
-    plan_.ignores_groups = code_.ignores_groups = !knows_its_group(item, kernel_) && !synchronises(item) && !uses_sub_groups(item);
+    plan_.ignores_groups = code_.ignores_groups =
+        !knows_its_group(item, kernel_) && !synchronises(item) && !uses_sub_groups(item);
     has_barriers_ = synchronises(item);
     plan_.flushes_denormals = options_.flush_denormals;
     plan_.has_sub_groups = uses_sub_groups(item);
     const auto special = image_specialisations(item);
-code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
+    code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
     widest_ = likely_row_length(item, kernel_, plan_.ignores_groups);
     split_pairs(item);
     const bool vectorises = should_vectorise(item);

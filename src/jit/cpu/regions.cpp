@@ -10,8 +10,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -7,8 +7,8 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/KnownBits.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

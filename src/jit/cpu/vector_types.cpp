@@ -3,8 +3,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/packet.h"
+#include "jit/passes/item_function.h"
 #include "jit/passes/optimise.h"
 
 namespace cruller::jit {

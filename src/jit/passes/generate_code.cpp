@@ -38,8 +38,7 @@ uint64_t keep_used_globals(Module& module, function_ref<bool(const GlobalObject&
 void check_module(const Module& module) {
   std::string problems;
   raw_string_ostream stream(problems);
-  if (verifyModule(module, &stream))
-    throw cruller::Error("internal error: the compiler made invalid code: ", problems);
+  if (verifyModule(module, &stream)) throw cruller::Error("internal error: the compiler made invalid code: ", problems);
 }
 
 std::string generate_code(Module& module, TargetMachine& machine, CodeForm form) {
@@ -49,9 +48,9 @@ std::string generate_code(Module& module, TargetMachine& machine, CodeForm form)
   TargetLibraryInfoImpl no_c_library(machine.getTargetTriple());
   no_c_library.disableAllFunctions();
   passes.add(new TargetLibraryInfoWrapperPass(no_c_library));
-  const auto type =
-      form == CodeForm::assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) throw cruller::Error("LLVM cannot write code for ", machine.getTargetTriple().str());
+  const auto type = form == CodeForm::assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    throw cruller::Error("LLVM cannot write code for ", machine.getTargetTriple().str());
   passes.run(module);
   return std::string(bytes);
 }

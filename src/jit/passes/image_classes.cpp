@@ -32,7 +32,8 @@ void specialise_for_images(Function& item, ArrayRef<ImageClass> classes) {
 SmallVector<std::pair<Function*, ImageClass>> image_specialisations(Function& item) {
   SmallVector<std::pair<Function*, ImageClass>> found;
   for (ImageClass images : {ImageClass::r8, ImageClass::rgba8, ImageClass::usual}) {
-    if (Function* copy = item.getParent()->getFunction(item.getName().str() + class_suffix(images))) found.emplace_back(copy, images);
+    if (Function* copy = item.getParent()->getFunction(item.getName().str() + class_suffix(images)))
+      found.emplace_back(copy, images);
   }
   return found;
 }

@@ -183,7 +183,8 @@ bool knows_its_group(Function& item, const KernelInfo& kernel) {
       if (!param(item, which, d)->use_empty()) return true;
     }
   }
-  return kernel.local_memory_size != 0 || any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
+  return kernel.local_memory_size != 0 ||
+         any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
 }
 
 bool is_call_to(const Value& value, std::string_view name) {

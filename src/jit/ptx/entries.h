@@ -8,7 +8,8 @@
 namespace cruller::jit {
 
 /// Builds the function that `entry` describes, which gives each thread its ids and has `item` inlined.
-llvm::Function& build_ptx_entry(llvm::Function& item, const KernelInfo& kernel, bool ignores_groups, const ptx::Entry& entry);
+llvm::Function& build_ptx_entry(llvm::Function& item, const KernelInfo& kernel, bool ignores_groups,
+                                const ptx::Entry& entry);
 
 /// The start of a block's shared memory.
 llvm::GlobalVariable& shared_memory(llvm::Module& module);

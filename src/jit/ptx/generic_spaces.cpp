@@ -16,7 +16,8 @@ namespace {
 using namespace llvm;
 
 Type* as_ptx_generic(Type* type) {
-  const bool changes = type->isPointerTy() && is_contained({constant_space, generic_space}, type->getPointerAddressSpace());
+  const bool changes =
+      type->isPointerTy() && is_contained({constant_space, generic_space}, type->getPointerAddressSpace());
   return changes ? PointerType::get(type->getContext(), 0) : nullptr;
 }
 
@@ -26,7 +27,8 @@ Constant* with_generic_pointers(Constant* value, const DataLayout& layout) {
     if (value->isNullValue() || isa<UndefValue>(value)) return Constant::getNullValue(generic);
     APInt offset(64, 0);
     auto* base = cast<Constant>(value->stripAndAccumulateConstantOffsets(layout, offset, true));
-    return ConstantExpr::getGetElementPtr(Type::getInt8Ty(value->getContext()), ConstantExpr::getPointerBitCastOrAddrSpaceCast(base, generic),
+    return ConstantExpr::getGetElementPtr(Type::getInt8Ty(value->getContext()),
+                                          ConstantExpr::getPointerBitCastOrAddrSpaceCast(base, generic),
                                           ConstantInt::get(value->getContext(), offset));
   }
   if (!isa<ConstantAggregate>(value) || !value->needsRelocation()) return value;
@@ -36,7 +38,8 @@ Constant* with_generic_pointers(Constant* value, const DataLayout& layout) {
 }
 
 void replace_variable(GlobalVariable& old, Constant* contents) {
-  auto* fresh = new GlobalVariable(*old.getParent(), contents->getType(), old.isConstant(), GlobalValue::InternalLinkage, contents, "", &old, {}, global_space);
+  auto* fresh = new GlobalVariable(*old.getParent(), contents->getType(), old.isConstant(),
+                                   GlobalValue::InternalLinkage, contents, "", &old, {}, global_space);
   fresh->setAlignment(old.getAlign());
   old.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(fresh, old.getType()));
   old.eraseFromParent();
@@ -71,10 +74,10 @@ void use_ptx_address_spaces(Module& module) {
   for (Function& function : make_early_inc_range(module)) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       if (!isa<AddrSpaceCastInst>(instruction)) continue;
-Value* from = instruction.getOperand(0);
-if (isa<ConstantPointerNull>(from)) from = Constant::getNullValue(instruction.getType());
-if (from->getType() != instruction.getType()) continue;
-instruction.replaceAllUsesWith(from);
+      Value* from = instruction.getOperand(0);
+      if (isa<ConstantPointerNull>(from)) from = Constant::getNullValue(instruction.getType());
+      if (from->getType() != instruction.getType()) continue;
+      instruction.replaceAllUsesWith(from);
       instruction.eraseFromParent();
     }
     if (const auto renamed = Intrinsic::remangleIntrinsicFunction(&function)) {

@@ -26,7 +26,8 @@ using namespace llvm;
 
 /// The CPU's layer has the images, and maths without tables.
 constexpr std::string_view ptx_layers[] = {"ptx", "cpu", "common"};
-constexpr std::string_view group_scratch_name = "__cruller_ptx_group_scratch", has_reduce_name = "__cruller_ptx_has_reduce";
+constexpr std::string_view group_scratch_name = "__cruller_ptx_group_scratch",
+                           has_reduce_name = "__cruller_ptx_has_reduce";
 
 bool is_native_to_ptx(std::string_view name) {
   return is_item_query(name) || is_space_query(name) || is_ptx_primitive(name) || name == "__cruller_image_class" ||
@@ -66,11 +67,13 @@ void prepare_for_ptx(Module& module, const Target& target, ProgramBinary& binary
   module.setDataLayout(machine.createDataLayout());
   for (KernelInfo& kernel : binary.kernels) {
     if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != ptx::warp_size) {
-      throw cruller::Error("the kernel ", kernel.name, " asks for sub-groups of ", kernel.required_sub_group_size, ", but this device has only ", ptx::warp_size);
+      throw cruller::Error("the kernel ", kernel.name, " asks for sub-groups of ", kernel.required_sub_group_size,
+                           ", but this device has only ", ptx::warp_size);
     }
     kernel.simd_width = kernel.sub_group_size = ptx::warp_size;
-    
-    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel, true), {ImageClass::r8, ImageClass::rgba8, ImageClass::usual});
+
+    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel, true),
+                          {ImageClass::r8, ImageClass::rgba8, ImageClass::usual});
   }
   replace_calls(module, "__cruller_has_fma", ConstantInt::getTrue(module.getContext()));
   replace_calls(module, has_reduce_name, ConstantInt::getBool(module.getContext(), target.name >= "sm_80"));
@@ -85,7 +88,8 @@ void prepare_for_ptx(Module& module, const Target& target, ProgramBinary& binary
 
 bool needs_its_group(Function& item, const KernelInfo& kernel) {
   auto waits = [](Instruction& instruction) {
-    return any_of(std::array{"barrier", "__cruller_ptx_shuffle", "__cruller_ptx_butterfly", "__cruller_ptx_reduce_add", "__cruller_ptx_reduce_min", "__cruller_ptx_reduce_max"},
+    return any_of(std::array{"barrier", "__cruller_ptx_shuffle", "__cruller_ptx_butterfly", "__cruller_ptx_reduce_add",
+                             "__cruller_ptx_reduce_min", "__cruller_ptx_reduce_max"},
                   [&](const char* name) { return is_call_to(instruction, name); });
   };
   return knows_its_group(item, kernel) || any_of(instructions(item), waits);
@@ -93,7 +97,6 @@ bool needs_its_group(Function& item, const KernelInfo& kernel) {
 
 /// The GPU starts blocks more slowly than it runs short ones, so a thread of a short kernel takes several work-items.
 uint32_t items_per_thread(Function& item) {
-  
   constexpr unsigned longest = 250;
   return item.getInstructionCount() <= longest && !has_cycle(item) ? 4 : 1;
 }
@@ -104,7 +107,8 @@ ptx::KernelCode build_entries(Module& module, KernelInfo& kernel, size_t number)
   versions.emplace_back(&general, ImageClass::any);
   ptx::KernelCode code{!needs_its_group(general, kernel), {}};
   for (Instruction& instruction : general.getEntryBlock()) {
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction)) kernel.private_memory_size += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero());
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction))
+      kernel.private_memory_size += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero());
   }
   for (const auto& [item, images] : versions) {
     run_passes(*item, {Stock::scalarise, Stock::instcombine});
@@ -123,9 +127,12 @@ ptx::KernelCode build_entries(Module& module, KernelInfo& kernel, size_t number)
 
 void emit_ptx(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary, Report& report) {
   TargetMachine& machine = ptx_machine(target);
-  for (auto [number, kernel] : enumerate(binary.kernels)) kernel.device_data = encode(build_entries(module, kernel, number));
+  for (auto [number, kernel] : enumerate(binary.kernels))
+    kernel.device_data = encode(build_entries(module, kernel, number));
   for (Function& function : module) select_ptx_instructions(function);
-  binary.global_variable_size = keep_used_globals(module, [](const GlobalObject& object) { return isa<Function>(object) && object.hasExternalLinkage() && !object.isDeclaration(); });
+  binary.global_variable_size = keep_used_globals(module, [](const GlobalObject& object) {
+    return isa<Function>(object) && object.hasExternalLinkage() && !object.isDeclaration();
+  });
   use_ptx_address_spaces(module);
   // PTX allows fewer characters in a name than LLVM does.
   for (auto [number, object] : enumerate(module.global_objects())) {

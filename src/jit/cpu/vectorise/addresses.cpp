@@ -8,9 +8,9 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "common/error.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -8,8 +8,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/shapes.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <map>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/guards.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -4,9 +4,9 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/passes/item_function.h"
 #include "jit/cpu/vectorise/byte_differences.h"
 #include "jit/cpu/vectorise/elements.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

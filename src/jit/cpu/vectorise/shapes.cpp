@@ -6,9 +6,9 @@
 
 #include "common/error.h"
 #include "jit/cpu/collectives.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vectorise/byte_differences.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {

@@ -8,12 +8,12 @@
 
 #include "common/error.h"
 #include "jit/cpu/collectives.h"
-#include "jit/passes/item_function.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/cpu/vectorise/byte_differences.h"
 #include "jit/cpu/vectorise/merge_accesses.h"
 #include "jit/cpu/vectorise/narrow_integers.h"
 #include "jit/cpu/vectorise/packet.h"
+#include "jit/passes/item_function.h"
 
 namespace cruller::jit {
 namespace {
