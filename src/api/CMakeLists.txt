@@ -15,7 +15,7 @@ set(system_libraries sqlite3 zstd Threads::Threads ${CMAKE_DL_LIBS})
 add_library(cruller STATIC ${objects})
 add_library(Cruller::cruller ALIAS cruller)
 target_include_directories(cruller INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(cruller INTERFACE ${system_libraries})
+target_link_libraries(cruller INTERFACE ${system_libraries} "$<$<LINK_LANGUAGE:C>:stdc++;m>")  # For a parent of C alone.
 set_target_properties(cruller PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The same runtime for the ICD loader. Its calls must bind to its own entry points, not to the loader's of the same
