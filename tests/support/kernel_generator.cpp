@@ -213,8 +213,8 @@ ulong hash = 0;
                   "convert_$T_sat_rte(convert_float$N($E & ($T)127) * 2.5f - 99)",
                   "convert_$T_sat(fmin(floor(convert_float$N($O) * 0.25f), 1000))",
                   "($t)((in[$I] + 3 * in[$I] + $K * in[$I] + 8) >> $k)",
-                  "($t)(abs_diff(in[x * 8], in[x * 8 + 70]) + abs_diff(in[x * 8 + 1], in[x * 8 + 71]) + "
-                  "abs(in[x * 8 + 2] - in[x * 8 + 72]) + abs(in[x * 8 + 3] - in[x * 8 + 73]))"}) +
+                  ("($t)(abs_diff(in[x * 8], in[x * 8 + 70]) + abs_diff(in[x * 8 + 1], in[x * 8 + 71]) + "
+                   "abs(in[x * 8 + 2] - in[x * 8 + 72]) + abs(in[x * 8 + 3] - in[x * 8 + 73]))")}) +
             ")",
         type, depth);
   }
