@@ -24,7 +24,10 @@ UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh) UNARY(cospi) UNARY(erf) UNARY(erf
 UNARY(expm1) UNARY(fabs) UNARY(floor) UNARY(lgamma) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(logb)
 UNARY(rint) UNARY(round) UNARY(rsqrt) UNARY(sin) UNARY(sinh) UNARY(sinpi) UNARY(sqrt) UNARY(tan) UNARY(tanh)
 UNARY(tanpi) UNARY(tgamma) UNARY(trunc) UNARY(degrees) UNARY(radians) UNARY(sign)
-BINARY(atan2) BINARY(atan2pi) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot)
+BINARY(atan2) BINARY(atan2pi) BINARY(copysign) BINARY(fdim) BINARY(fmod) BINARY(hypot)
+// LLVM would narrow the float functions back to an intrinsic on halves, which x86 leaves to libm.
+half BUILT_IN fmax(half a, half b) { return a < b || a != a ? b : a; } VECTORISE2(half, fmax, half, half)
+half BUILT_IN fmin(half a, half b) { return b < a || a != a ? b : a; } VECTORISE2(half, fmin, half, half)
 BINARY(maxmag) BINARY(minmag) BINARY(pow) BINARY(powr) BINARY(remainder) BINARY(max) BINARY(min) BINARY(step)
 WITH_INT(ldexp) WITH_INT(pown) WITH_INT(rootn)
 

@@ -9,7 +9,7 @@ namespace {
 TEST_CASE("a wild, stale or mistyped handle gets its kind's code") {
   const Session cl(api_devices().front());
   CHECK(clRetainContext(nullptr) == CL_INVALID_CONTEXT);
-  CHECK(clFinish(reinterpret_cast<cl_command_queue>(0xdeadbeef)) == CL_INVALID_COMMAND_QUEUE);
+  CHECK(clFinish(reinterpret_cast<cl_command_queue>(0xdeadbee0)) == CL_INVALID_COMMAND_QUEUE);
   CHECK(clRetainMemObject(reinterpret_cast<cl_mem>(cl.queue.get())) == CL_INVALID_MEM_OBJECT);
   cl_mem stale = cl.buffer(16).get();
   CHECK(clReleaseMemObject(stale) == CL_INVALID_MEM_OBJECT);

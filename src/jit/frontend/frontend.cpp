@@ -121,9 +121,17 @@ Translation translate_source(const wire::Request& request, const BuildOptions& o
                              const wire::FileSource& files, llvm::LLVMContext& context) {
   const std::string prelude = make_prelude(request, target);
   Translation first = translate_after(prelude, request, options, target, files, context);
-  const std::string missed = first.module ? "" : declare_later_functions(first.log);
-  if (missed.empty()) return first;
-  return translate_after(prelude + missed, request, options, target, files, context);
+  // One error may hide another, so Beignet's dialect gets two more tries.
+  std::string allowances;
+  std::string log = first.log;
+  for (int tries = 0; tries < 2 && !first.module; ++tries) {
+    const std::string more = declare_later_functions(log);
+    if (more.empty()) break;
+    Translation again = translate_after(prelude + (allowances += more), request, options, target, files, context);
+    if (again.module) return again;
+    log = std::move(again.log);
+  }
+  return first;
 }
 
 }  // namespace cruller::jit

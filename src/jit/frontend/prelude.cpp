@@ -65,6 +65,10 @@ std::string declare_later_functions(std::string_view log) {
   for (const char* name : {"get_global_linear_id", "get_local_linear_id"}) {
     if (missed(name)) text += concat("size_t", attributes, name, "(void);\n");
   }
+  // Its block writes took an image with no access qualifier. The build fails again if any image is also read.
+  if (log.find("no matching function for call to 'intel_sub_group_") != log.npos && log.find("block_write") != log.npos) {
+    text += "#define image2d_t __write_only image2d_t\n";
+  }
   if (missed("get_simd_size")) text += "#define get_simd_size get_max_sub_group_size\n";
   if (!missed("ctz")) return text;
   for (const char* type : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}) {
