@@ -19,7 +19,7 @@ constexpr uint32_t printf_capacity = printf_buffer_size - sizeof(PrintfHeader);
 
 uint64_t little_endian(std::string_view bytes) {
   uint64_t value = 0;
-  std::copy_n(bytes.data(), std::min(bytes.size(), sizeof value), reinterpret_cast<char*>(&value));
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -78,13 +78,14 @@ void format_record(std::string& out, std::string_view record, std::span<const st
   if (index >= strings.size()) return;
   std::string_view format = strings[index];
   while (out += take_bytes(format, format.find('%')), !format.empty()) {
-    const char* start = format.data();
+    const std::string_view start = format;
+    const auto so_far = [&] { return start.substr(0, start.size() - format.size()); };
     format.remove_prefix(1);
     take_any_of(format, "-+ #0");
     take_any_of(format, digits);
     if (format.starts_with('.')) format.remove_prefix(1);
     take_any_of(format, digits);
-    const std::string prefix(start, format.data());
+    const std::string prefix(so_far());
     size_t count = 1;
     if (format.starts_with('v')) {
       format.remove_prefix(1);
@@ -95,7 +96,7 @@ void format_record(std::string& out, std::string_view record, std::span<const st
     if (type == "%") {
       out += '%';
     } else if (type.find_first_of("diouxXcpsfFeEgGaA") != 0 || record.empty()) {
-      out.append(start, format.data());
+      out += so_far();
     } else {
       const uint32_t size = take_u32(record);
       std::string_view argument = take_bytes(record, round_up(size, 4));

@@ -35,7 +35,8 @@ class Signal {
     if (ready(seen)) return seen;
     for (const uint64_t deadline = now_ns() + pool_spin_ns; now_ns() < deadline;) {
       for (int i = 0; i < 16; ++i) {
-        if (ready(seen = value.load())) return seen;
+        seen = value.load();
+        if (ready(seen)) return seen;
         _mm_pause();
       }
     }
