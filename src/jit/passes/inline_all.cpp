@@ -68,7 +68,8 @@ class Flattener {
       Function& callee = *call->getCalledFunction();
       const unsigned callee_size = flatten(callee);
       if (callee.hasFnAttribute(Attribute::NoInline)) continue;
-      if ((size += callee_size) > max_inlined_instructions) {
+      size += callee_size;
+      if (size > max_inlined_instructions) {
         throw cruller::Error(function.getName().str(), " has over ", max_inlined_instructions,
                              " instructions when its calls are inlined");
       }

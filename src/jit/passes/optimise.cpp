@@ -137,7 +137,7 @@ void add_stock_pass(FunctionPassManager& manager, Stock pass) {
       ScalarizerPass scalariser;
       scalariser.setScalarizeVariableInsertExtract(true);
       scalariser.setScalarizeLoadStore(false);
-      return manager.addPass(std::move(scalariser));
+      return manager.addPass(ScalarizerPass(scalariser));
     }
     case Stock::simplify_cfg: return manager.addPass(SimplifyCFGPass());
     case Stock::sink: return manager.addPass(SinkingPass());

@@ -43,7 +43,10 @@ class Interior {
     for (Instruction* instruction : candidates) {
       if (!instruction->getType()->isIntOrPtrTy() || instruction->getType()->getScalarSizeInBits() > 64) continue;
       std::optional<Known> known = derive(*instruction);
-      if (!known && (known = speculate(*instruction))) assumed.emplace_back(instruction, *known);
+      if (!known) {
+        known = speculate(*instruction);
+        if (known) assumed.emplace_back(instruction, *known);
+      }
       if (known) known_[instruction] = std::move(*known);
     }
     if (assumed.empty()) return 0;

@@ -99,10 +99,10 @@ class Narrower {
       return;
     } else if (operation.getOpcode() == Instruction::Shl) {
       facts.exact_bits = exact_bits(a);
-    } else if (facts.is_unsigned = fit(a, true); facts.is_unsigned) {
-      facts.exact_bits = 16;
-    } else if (is_contained({Instruction::AShr, Instruction::SDiv, Instruction::SRem}, operation.getOpcode()) &&
-               fit(a, false)) {
+    } else if (facts.is_unsigned = fit(a, true);
+               facts.is_unsigned ||
+               (is_contained({Instruction::AShr, Instruction::SDiv, Instruction::SRem}, operation.getOpcode()) &&
+                fit(a, false))) {
       facts.exact_bits = 16;
     } else if (operation.isShift() && exact_bits(a) > constant->getZExtValue()) {
       facts.exact_bits = exact_bits(a) - constant->getZExtValue();
