@@ -30,8 +30,11 @@ float BUILT_IN half_log(float x) { return log(x); }
 float BUILT_IN half_log2(float x) { return log2(x); }
 float BUILT_IN half_log10(float x) { return log10(x); }
 
-#define SATURATING(T, mode, round) \
-  T BUILT_IN convert_##T##_sat##mode(float x) { return __cruller_gen_saturate(round(x), sizeof(T), IS_SIGNED(T)); }
+#define SATURATING_VECTOR(N, T, mode) \
+  T##N BUILT_IN convert_##T##N##_sat##mode(float##N x) { RETURN_EACH(T, N, convert_##T##_sat##mode(x[i])) }
+#define SATURATING(T, mode, round)                                                                                  \
+  T BUILT_IN convert_##T##_sat##mode(float x) { return __cruller_gen_saturate(round(x), sizeof(T), IS_SIGNED(T)); } \
+  VECTOR_WIDTHS(SATURATING_VECTOR, T, mode)
 #define SATURATING_MODES(T) \
   SATURATING(T, , ) SATURATING(T, _rtz, ) SATURATING(T, _rte, rint) SATURATING(T, _rtp, ceil) SATURATING(T, _rtn, floor)
 SATURATING_MODES(char) SATURATING_MODES(uchar) SATURATING_MODES(short) SATURATING_MODES(ushort)
