@@ -66,7 +66,8 @@ std::string declare_later_functions(std::string_view log) {
     if (missed(name)) text += concat("size_t", attributes, name, "(void);\n");
   }
   // Its block writes took an image with no access qualifier. The build fails again if any image is also read.
-  if (log.find("no matching function for call to 'intel_sub_group_") != log.npos && log.find("block_write") != log.npos) {
+  if (log.find("no matching function for call to 'intel_sub_group_") != log.npos &&
+      log.find("block_write") != log.npos) {
     text += "#define image2d_t __write_only image2d_t\n";
   }
   if (missed("get_simd_size")) text += "#define get_simd_size get_max_sub_group_size\n";
