@@ -35,9 +35,11 @@ else()
 endif()
 
 file(CONFIGURE OUTPUT built_in_table.c @ONLY CONTENT [[
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EMBED(name, path)                                                                           \
   __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" #name "_end:\n.popsection"); \
   extern __attribute__((visibility("hidden"))) const char name[], name##_end[];
+// NOLINTEND(bugprone-macro-parentheses)
 @blobs@
 const struct { const char *program, *target, *begin, *end; } cruller_built_in_table[] = {
 @table@{0}};

@@ -32,9 +32,7 @@ std::string driver_release() {
   return concat(version, release.empty() ? "" : "-", release.substr(0, release.find('\n')));
 }
 
-}  // namespace
-
-std::string cubin_of(const ProgramBinary& binary, const Card& card) {
+std::string find_or_assemble(const ProgramBinary& binary, const Card& card) {
   const std::string folder = cache::configured_folder();
   if (folder.empty()) return assemble(binary.code);
   wire::Request request;
@@ -66,6 +64,22 @@ std::string cubin_of(const ProgramBinary& binary, const Card& card) {
     log_line("cache", error.what());
   }
   return std::move(assembled.code);
+}
+
+}  // namespace
+
+// Cruller::sealed, which has no cache, has the linker put the second of these in the place of the first.
+extern "C" [[gnu::weak]] void cruller_cubin(const ProgramBinary& binary, const Card& card, std::string& cubin) {
+  cubin = find_or_assemble(binary, card);
+}
+extern "C" void cruller_cubin_sealed(const ProgramBinary& binary, const Card& /*card*/, std::string& cubin) {
+  cubin = assemble(binary.code);
+}
+
+std::string cubin_of(const ProgramBinary& binary, const Card& card) {
+  std::string cubin;
+  cruller_cubin(binary, card, cubin);
+  return cubin;
 }
 
 }  // namespace cruller::cuda

@@ -1,6 +1,7 @@
 #include "cuda/driver.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include "runtime/opencl.h"
 
@@ -13,6 +14,7 @@ const char* reason_for(const Driver& functions, CUresult result) {
 }
 
 Driver load_driver() {
+  if (getauxval(AT_BASE) == 0) throw Error("a program that is linked with -static cannot load NVIDIA's driver");
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) throw Error("NVIDIA's driver is not installed: ", dlerror());
   Driver functions{};

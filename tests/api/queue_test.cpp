@@ -111,6 +111,7 @@ TEST_CASE("many threads share a context, a program and a queue") {
   ON_EACH_DEVICE();
   const Program program = cl.build(add_source);
   std::vector<std::future<bool>> results;
+  results.reserve(6);
   for (int thread = 0; thread < 6; ++thread) {
     results.push_back(std::async(std::launch::async, [&, thread] {
       const auto own_queue = make(clCreateCommandQueue, cl.context, cl.device, 0);

@@ -271,8 +271,12 @@ Operand Builder::extreme_of_words(Condition condition, const Operand& a, Operand
 
 Operand Builder::math(Math function, const Operand& a, const Operand& b) {
   const bool keeps_immediate = generation().has_math_immediates && is_float(a.type);
-  const Operand first = in_register(a);
-  const Operand result = compute(Opcode::math, a.type, first, keeps_immediate ? b : in_register(b));
+  // Intel's assembler refuses a source modifier here before Gen8.
+  auto source = [&](const Operand& value) {
+    return in_register(value.has_modifier() && generation().encoding == Encoding::gen7 ? dword(value) : value);
+  };
+  const Operand first = source(a);
+  const Operand result = compute(Opcode::math, a.type, first, keeps_immediate ? b : source(b));
   last().function = function;
   return result;
 }
