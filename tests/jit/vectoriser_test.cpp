@@ -77,6 +77,16 @@ TEST_CASE("The rest of a group goes on when some work-items return before a barr
   CHECK(cl.read<int>(out) == expected);
 }
 
+TEST_CASE("The larger of two halves may be found in floats") {
+  const Session cl;
+  const Kernel kernel = cl.kernel(R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void run(global half* p) { p[0] = (half)fmax((float)p[0], (float)p[1]); })");
+  constexpr uint16_t one = 0x3c00, two = 0x4000;
+  const Mem halves = cl.buffer(std::vector{one, two});
+  cl.run(kernel, {{1}}, halves);
+  CHECK(cl.read<uint16_t>(halves) == std::vector{two, two});
+}
+
 TEST_CASE("A kernel on the scalar path says why") {
   const Session cl;
   const char* source = "kernel void run(global int* p) { p[get_global_id(0)] = 1; }";

@@ -61,6 +61,23 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   }
 }
 
+/// LLVM shrinks a float's `fmax` between two conversions to a half's, for which its back end then calls the C library.
+void widen_half_extremes(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || !call->getType()->getScalarType()->isHalfTy() ||
+        !is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID()))
+      continue;
+    IRBuilder<> builder(call);
+    Type* wide = call->getType()->getWithNewType(builder.getFloatTy());
+    Value* first = builder.CreateFPExt(call->getArgOperand(0), wide);
+    Value* result =
+        builder.CreateBinaryIntrinsic(call->getIntrinsicID(), first, builder.CreateFPExt(call->getArgOperand(1), wide));
+    call->replaceAllUsesWith(builder.CreateFPTrunc(result, call->getType()));
+    call->eraseFromParent();
+  }
+}
+
 void emit_for_cpu(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
                   Report& report) {
   TargetMachine& machine = cpu_machine(target);
@@ -77,6 +94,7 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
+    widen_half_extremes(function);
     relax_accesses(function);
     separate_address_spaces(function);
     // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
