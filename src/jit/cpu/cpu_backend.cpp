@@ -1,9 +1,7 @@
 #include "jit/cpu/cpu_backend.h"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -11,6 +9,7 @@
 #include "jit/cpu/accesses.h"
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
+#include "jit/cpu/llvm_faults.h"
 #include "jit/cpu/machine_code.h"
 #include "jit/cpu/plan.h"
 #include "jit/cpu/sub_groups.h"
@@ -61,23 +60,6 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
   }
 }
 
-/// LLVM shrinks a float's `fmax` between two conversions to a half's, for which its back end then calls the C library.
-void widen_half_extremes(Function& function) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    auto* call = dyn_cast<IntrinsicInst>(&instruction);
-    if (!call || !call->getType()->getScalarType()->isHalfTy() ||
-        !is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID()))
-      continue;
-    IRBuilder<> builder(call);
-    Type* wide = call->getType()->getWithNewType(builder.getFloatTy());
-    Value* first = builder.CreateFPExt(call->getArgOperand(0), wide);
-    Value* result =
-        builder.CreateBinaryIntrinsic(call->getIntrinsicID(), first, builder.CreateFPExt(call->getArgOperand(1), wide));
-    call->replaceAllUsesWith(builder.CreateFPTrunc(result, call->getType()));
-    call->eraseFromParent();
-  }
-}
-
 void emit_for_cpu(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
                   Report& report) {
   TargetMachine& machine = cpu_machine(target);
@@ -94,12 +76,12 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
-    widen_half_extremes(function);
     relax_accesses(function);
     separate_address_spaces(function);
     // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
     using enum Stock;
     run_passes(function, {sroa, early_cse, adce, simplify_cfg, instsimplify, licm, early_cse, simplify_cfg}, &machine);
+    avoid_llvm_faults(function);
   }
   show_stage("vectorised", module, options, report);
   if (options.emit == "asm") report.emitted = generate_code(*CloneModule(module), machine, CodeForm::assembly);
