@@ -2,12 +2,6 @@
 set(cpu_targets x86-64-v3 x86-64-v2)
 set(gen_targets gen7 gen7.5 gen8 gen9)
 
-if(CRULLER_BUILD_COMPILER)
-  set(compiler cruller-compiler)
-else()
-  find_program(compiler cruller-compiler NO_CACHE)
-endif()
-
 set(table "")
 set(blobs "")
 set(binaries "")
@@ -15,8 +9,8 @@ function(add_built_in program options)
   set(source ${PROJECT_SOURCE_DIR}/kernels/built_in/${program}.cl)
   foreach(target IN LISTS ARGN)
     set(binary ${CMAKE_CURRENT_BINARY_DIR}/${program}-${target}.bin)
-    add_custom_command(OUTPUT ${binary} DEPENDS ${source} ${compiler} VERBATIM
-                       COMMAND ${compiler} ${source} --target ${target} --options "-w ${options}" -o ${binary})
+    add_custom_command(OUTPUT ${binary} DEPENDS ${source} cruller-compiler VERBATIM
+                       COMMAND cruller-compiler ${source} --target ${target} --options "-w ${options}" -o ${binary})
     string(MAKE_C_IDENTIFIER cruller_${program}_${target} name)
     string(APPEND blobs "EMBED(${name}, \"${binary}\")\n")
     string(APPEND table "{\"${program}\", \"${target}\", ${name}, ${name}_end},\n")
@@ -25,13 +19,11 @@ function(add_built_in program options)
   return(PROPAGATE table blobs binaries)
 endfunction()
 
-if(compiler)
+if(TARGET cruller-compiler)
   add_built_in(motion "-DON_CPU -cruller-scalar" ${cpu_targets})
   add_built_in(motion "" ${gen_targets})
   add_built_in(motion "" sm_50)
   add_built_in(self_test "" ${gen_targets})
-else()
-  message(WARNING "With no cruller-compiler there will be no motion estimation, and no GPU will pass its self-test.")
 endif()
 
 file(CONFIGURE OUTPUT built_in_table.c @ONLY CONTENT [[

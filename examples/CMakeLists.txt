@@ -29,7 +29,5 @@ example(motion)
 add_executable(minimal minimal/minimal.c)
 cruller_defaults(minimal)
 target_link_libraries(minimal PRIVATE Cruller::cruller)
-if(TARGET cruller-compiler AND TARGET Cruller::command)
-  add_subdirectory(kiosk)
-  set_target_properties(kiosk PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The linter runs before its header is generated.
-endif()
+add_subdirectory(kiosk)
+set_target_properties(kiosk PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The linter runs before its header is generated.

@@ -1,5 +1,5 @@
 /* What Cruller offers beyond OpenCL. A host that goes through the ICD loader gets these calls, by name, from
- * clGetExtensionFunctionAddressForPlatform. All are safe from many threads. */
+ * clGetExtensionFunctionAddressForPlatform. All are safe from many threads. Later releases only add to this file. */
 #ifndef CRULLER_CRULLER_H
 #define CRULLER_CRULLER_H
 
@@ -20,18 +20,20 @@ const char* cruller_version(void);
  * Returns CL_INVALID_VALUE if there is no such variable. */
 cl_int cruller_set(const char* variable, const char* value);
 
-/* Hands over a sealed bundle, which must stay where it is, unchanged, for the life of the process. */
+/* Hands over a sealed bundle, which must stay where it is, unchanged, for the life of the process.
+ * Returns CL_INVALID_BINARY if the bytes do not start as a bundle of a version that this runtime reads. */
 cl_int cruller_add_bundle(const void* bytes, size_t size);
 
-/* Sends the lines that CRULLER_LOG asks for to `sink`, or to standard error again if it is null. */
+/* Sends the lines that CRULLER_LOG asks for to `sink`, or to standard error again if it is null. Any thread may
+ * call it, and its strings last only for that call. */
 void cruller_set_log_sink(void (*sink)(const char* topic, const char* line, void* user_data), void* user_data);
 
-/* Where a program's binary came from. */
+/* Where a program's binary came from. Later releases may add values. */
 typedef enum cruller_origin {
-  CRULLER_ORIGIN_COMPILER,
-  CRULLER_ORIGIN_CACHE,
-  CRULLER_ORIGIN_BUNDLE,
-  CRULLER_ORIGIN_HOST /* clCreateProgramWithBinary, or a built-in kernel. */
+  CRULLER_ORIGIN_COMPILER = 0,
+  CRULLER_ORIGIN_CACHE = 1,
+  CRULLER_ORIGIN_BUNDLE = 2,
+  CRULLER_ORIGIN_HOST = 3 /* clCreateProgramWithBinary, or a built-in kernel. */
 } cruller_origin;
 
 /* Returns CL_INVALID_PROGRAM_EXECUTABLE unless the program has a binary for the device. */

@@ -16,7 +16,7 @@ install(TARGETS cruller-example)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/example.builds DESTINATION share/cruller-example)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Cruller project <cruller@example.org>")
+set(CPACK_PACKAGE_CONTACT "" CACHE STRING "The package's Maintainer field, as NAME <ADDRESS>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Example of an application whose kernels are compiled at install")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

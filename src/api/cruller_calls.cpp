@@ -1,6 +1,7 @@
 // The calls of cruller/cruller.h.
 #include "api/cl_queue.h"
 #include "api/program.h"
+#include "cache/bundle.h"
 #include "common/settings.h"
 #include "runtime/trace.h"
 
@@ -21,7 +22,13 @@ cl_int cruller_set(const char* variable, const char* value) {
 cl_int cruller_add_bundle(const void* bytes, size_t size) {
   return guarded(nullptr, [&] {
     require(bytes && size > 0, CL_INVALID_VALUE, "the bundle is empty");
-    add_memory_bundle({static_cast<const char*>(bytes), size});
+    const std::string_view bundle(static_cast<const char*>(bytes), size);
+    try {
+      cache::Bundle::in_memory(bundle);
+    } catch (const Error& error) {
+      fail(CL_INVALID_BINARY, error.what());
+    }
+    add_memory_bundle(bundle);
   });
 }
 

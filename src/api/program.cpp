@@ -25,21 +25,8 @@ cl_program_binary_type binary_type(const ProgramBinary* binary) {
   return binary->type == BinaryType::library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
 }
 
-/// The rest of the runtime trusts these, and a binary may come from anywhere.
-void check_kernels(const ProgramBinary& binary) {
-  for (const KernelInfo& kernel : binary.kernels) {
-    const bool sound = kernel.simd_width > 0 && kernel.sub_group_size > 0 &&
-                       std::ranges::all_of(kernel.args, [&](const KernelArg& arg) {
-                         const size_t size = arg.kind == ArgKind::value ? arg.size : sizeof(uint64_t);
-                         return arg.kind <= ArgKind::pipe && arg.offset + size <= kernel.arg_block_size;
-                       });
-    if (!sound) throw Error("the description of kernel ", kernel.name, " makes no sense");
-  }
-}
-
 Ref<Module> load_executable(const ClDevice& device, const std::shared_ptr<const ProgramBinary>& binary) {
   if (binary->type != BinaryType::executable) return {};
-  check_kernels(*binary);
   return device.device().load(binary);
 }
 

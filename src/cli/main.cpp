@@ -17,7 +17,7 @@ class CommandLine {
     app_.require_subcommand(0, 1)->fallthrough();
     add_setting("--cache-dir", Setting::cache_dir, "The cache's folder, in place of CRULLER_CACHE_DIR");
     add_setting("--compiler", Setting::compiler, "The compiler, in place of CRULLER_COMPILER");
-    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nTargets: native all cpu gen";
+    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nTargets: native all cpu gen cuda";
     for (const Target& target : all_targets()) footer += concat(" ", target.name);
     footer += "\n\nEnvironment:";
     for (const SettingInfo& info : all_settings()) {
@@ -146,7 +146,7 @@ class CommandLine {
   }
   void targets(const char* meaning) { list_option("--target,--device", arguments_.selection.targets, meaning); }
   void selection() {
-    targets("Only entries for these targets, or kinds of device (cpu, gen)");
+    targets("Only entries for these targets, or kinds of device (cpu, gen, cuda)");
     list_option("--key", arguments_.selection.keys, "Only entries whose keys start so");
     command_
         ->add_option("--older-than", arguments_.selection.older_than,

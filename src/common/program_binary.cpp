@@ -9,7 +9,11 @@ namespace {
 constexpr std::string_view binary_magic = "CRULLBIN";
 constexpr std::string_view binary_what = "the program binary";
 
-void check_arguments(const KernelInfo& kernel) {
+/// The runtime trusts these, and a binary may come from anywhere.
+void check_kernel(const KernelInfo& kernel) {
+  if (kernel.simd_width == 0 || kernel.sub_group_size == 0) {
+    throw Error(binary_what, " gives kernel '", kernel.name, "' a width of 0");
+  }
   for (const KernelArg& arg : kernel.args) {
     const bool known = arg.kind <= ArgKind::pipe && arg.access <= Access::read_write;
     const bool sized = arg.kind == ArgKind::value || arg.size == sizeof(uint64_t);
@@ -39,7 +43,7 @@ ProgramBinary read_program_binary(std::string_view bytes) {
   if (hash(reader.rest()) != checksum) throw Error(binary_what, " is damaged: its checksum does not match");
   auto binary = decode<ProgramBinary>(reader.rest(), binary_what);
   if (binary.type > BinaryType::library) throw Error(binary_what, " is of an unknown type");
-  for (const KernelInfo& kernel : binary.kernels) check_arguments(kernel);
+  for (const KernelInfo& kernel : binary.kernels) check_kernel(kernel);
   return binary;
 }
 

@@ -4,6 +4,9 @@
 //   runtime:          Request              FileAnswer ...
 //
 //   message = size:u32 tag:u8 body      `size` counts the body, which is encoded as common/serial.h says.
+//
+// Hosts are linked statically and outlive upgrades of the compiler, which speaks first. So Hello never changes, and a
+// Request always gets a program binary of version 1. A later runtime asks for more with a new tag.
 #pragma once
 
 #include <chrono>

@@ -35,7 +35,10 @@ add_executable(cruller-compiler service/main.cpp)
 cruller_defaults(cruller-compiler)
 target_compile_definitions(cruller-compiler PRIVATE CRULLER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cruller-compiler PRIVATE cruller_jit)
-target_link_options(cruller-compiler PRIVATE -static -Wl,--build-id=sha1)
+target_link_options(cruller-compiler PRIVATE -Wl,--build-id=sha1)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")  # The sanitizers need the dynamic linker.
+  target_link_options(cruller-compiler PRIVATE -static)
+endif()
 set_target_properties(cruller-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 cruller_define_compiler_target(${PROJECT_BINARY_DIR}/cruller-compiler)

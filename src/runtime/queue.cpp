@@ -1,361 +1,12 @@
 #include "runtime/queue.h"
 
-#include <immintrin.h>
-#include <pthread.h>
-
 #include <algorithm>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
 
+#include "runtime/scheduler.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
 
 namespace cruller {
-
-/// One lock covers every queue and event, and is held for a few dozen instructions at a time. No destructor and no
-/// callback runs under it.
-class Scheduler {
- public:
-  static Scheduler& get() {
-    static Scheduler& scheduler = *new Scheduler;
-    return scheduler;
-  }
-
-  void submit(Queue& queue, Event& event, std::span<Event* const> waits, Queue::Order order, bool will_wait) {
-    event.profiled_ = queue.profiling();
-    event.timed_ = event.profiled_ || tracing();
-    if (event.timed_) event.times_.queued = now_ns();
-
-    const Lock lock(mutex_);
-    for (Event* earlier : waits) block(event, *earlier, true);
-    if (queue.out_of_order()) {
-      if (order.after_all) {
-        for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) block(event, *earlier, false);
-      } else if (queue.barrier_) {
-        block(event, *queue.barrier_, false);
-      }
-      if (order.before_all) queue.barrier_ = &event;
-    }
-    if (!queue.out_of_order() || event.blockers_ == 0) join_line(event);
-    event.add_ref();
-    event.older_ = std::exchange(queue.newest_, &event);
-    if (event.older_) event.older_->newer_ = &event;
-    ++submissions_;
-    if (!will_wait) rouse(Haste::soon);
-  }
-
-  void flush() {
-    const Lock lock(mutex_);
-    rouse(Haste::now);
-  }
-
-  cl_int wait(Event& event) {
-    if (event.status() == CL_COMPLETE) return CL_COMPLETE;
-    Lock lock(mutex_);
-    wait(event, lock);
-    if (event.status() < 0 && event.queue_) event.queue_->fault_ = CL_SUCCESS;
-    return event.status();
-  }
-
-  cl_int finish(Queue& queue) {
-    Ref<Event> newest;
-    std::vector<Ref<Event>> older;
-    Lock lock(mutex_);
-    newest = queue.newest_;
-    if (newest && queue.out_of_order()) {
-      for (Event* event = newest->older_; event; event = event->older_) older.emplace_back(event);
-    }
-    for (size_t i = older.size(); i-- > 0;) wait(*older[i], lock);
-    if (newest) wait(*newest, lock);
-    return std::exchange(queue.fault_, CL_SUCCESS);
-  }
-
-  void on_status(Event& event, cl_int status, std::function<void(cl_int)> callback) {
-    Lock lock(mutex_);
-    const cl_int current = event.status();
-    if (current > status) {
-      event.callbacks_.push_back({status, std::move(callback)});
-      return rouse(Haste::now);
-    }
-    lock.unlock();
-    callback(current < 0 ? current : status);
-  }
-
-  bool set_status(Event& event, cl_int status) {
-    Callbacks due;
-    Lock lock(mutex_);
-    if (event.status() <= CL_COMPLETE) return false;
-    event.outcome_ = status;
-    conclude(event, due);
-    rouse(Haste::now);
-    lock.unlock();
-    concluded_.notify_all();
-    call(due);
-    return true;
-  }
-
-  void drain() {
-    for (Lock lock(mutex_); !ready_.empty() || !running_.empty();) {
-      const Queue& queue = *(running_.empty() ? ready_ : running_).front();
-      Ref<Event> event = queue.flight_.empty() ? queue.line_.front() : queue.flight_.back();
-      wait(*event, lock);
-      lock.unlock();
-      event = nullptr;
-      lock.lock();
-    }
-  }
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-  using Callbacks = std::vector<Event::Callback>;
-  enum class Haste { soon, now };
-
-  /// A runner that has seen commands lately looks for more this often, so that enqueueing needs no system call.
-  static constexpr std::chrono::microseconds nap{500};
-  static constexpr unsigned max_runners = 8;
-  static constexpr uint64_t waiter_spin_ns = 5'000;
-
-  Scheduler() {
-    pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, [] { get().restart_in_child(); });
-  }
-
-  static void block(Event& event, Event& earlier, bool shares_fate) {
-    if (earlier.status() > CL_COMPLETE) {
-      earlier.dependents_.push_back({&event, shares_fate});
-      ++event.blockers_;
-    } else if (earlier.status() < 0 && shares_fate) {
-      event.outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    }
-  }
-
-  void join_line(Event& event) {
-    event.queue_->line_.push_back(&event);
-    event.in_line_ = true;
-    list_if_ready(*event.queue_);
-  }
-
-  void list_if_ready(Queue& queue) {
-    if (queue.listed_ || !queue.flight_.empty() || queue.line_.empty() || queue.line_.front()->blockers_ > 0) return;
-    ready_.push_back(&queue);
-    queue.listed_ = true;
-  }
-
-  /// Sees to it that a runner will come to the ready queues.
-  void rouse(Haste haste) {
-    if (ready_.empty() || (haste == Haste::soon && napping_ > 0)) return;
-    if (runners_ > occupied_) return wanted_.notify_one();
-    if (runners_ < max_runners && start_thread("cruller-queue", &Scheduler::runner, this)) ++runners_;
-  }
-
-  static void* runner(void* argument) {
-    Scheduler& self = *static_cast<Scheduler*>(argument);
-    Lock lock(self.mutex_);
-    for (uint64_t seen = 0;;) {
-      if (!self.ready_.empty()) {
-        self.step(*self.ready_.front(), lock, nullptr);
-      } else if (std::exchange(seen, self.submissions_) != self.submissions_) {
-        ++self.napping_;
-        self.wanted_.wait_for(lock, nap);
-        --self.napping_;
-      } else {
-        self.wanted_.wait(lock);
-      }
-    }
-  }
-
-  void wait(Event& event, Lock& lock) {
-    for (bool spun = false; event.status() > CL_COMPLETE;) {
-      Queue* queue = event.queue();
-      // Out of order, the head of the line may be a long command that the caller has no need of.
-      if (queue && queue->listed_ && (!queue->out_of_order() || queue->line_.front() == &event)) {
-        step(*queue, lock, &event);
-        continue;
-      }
-      rouse(Haste::now);
-      if (runners_ == 0 && !ready_.empty()) {  // The system would give no thread.
-        step(*ready_.front(), lock, &event);
-      } else if (!std::exchange(spun, true)) {
-        lock.unlock();
-        for (const uint64_t end = now_ns() + waiter_spin_ns; event.status() > CL_COMPLETE && now_ns() < end;) {
-          _mm_pause();
-        }
-        lock.lock();
-      } else {
-        event.awaited_ = true;
-        concluded_.wait(lock);
-      }
-    }
-    rouse(Haste::now);
-  }
-
-  /// Runs the next commands of a ready queue. A waiter names its `goal`, and a runner has none.
-  void step(Queue& queue, Lock& lock, const Event* goal) {
-    const bool is_runner = goal == nullptr;
-    Callbacks due;
-    take_batch(queue, goal, due);
-    occupied_ += is_runner;
-    rouse(Haste::now);
-    const cl_int earlier_fault = queue.out_of_order() ? CL_SUCCESS : queue.fault_;
-    lock.unlock();
-
-    call(due);
-    const cl_int fault = execute(queue, earlier_fault);
-
-    lock.lock();
-    if (fault != CL_SUCCESS) queue.fault_ = fault;
-    bool awaited = false;
-    for (Event* event : queue.flight_) {
-      awaited |= event->awaited_;
-      conclude(*event, due);
-    }
-    // The events may be all that keeps the queue alive, so their list is taken out of it.
-    Event* done = nullptr;
-    for (Event* event : queue.flight_) event->older_ = std::exchange(done, event);
-    queue.flight_.clear();
-    std::erase(running_, &queue);
-    list_if_ready(queue);
-    const bool calls_back = !due.empty();
-    if (calls_back) rouse(Haste::now);  // A callback may take any time at all.
-    if (!calls_back) occupied_ -= is_runner;
-    lock.unlock();
-
-    call(due);
-    while (done) std::exchange(done, done->older_)->drop_ref();
-    if (awaited) concluded_.notify_all();
-
-    lock.lock();
-    if (calls_back) occupied_ -= is_runner;
-  }
-
-  void take_batch(Queue& queue, const Event* goal, Callbacks& due) {
-    std::erase(ready_, &queue);
-    queue.listed_ = false;
-    running_.push_back(&queue);
-    const size_t most = queue.line_.front()->timed_ ? 1 : queue.stream_->batch_size();
-    Event* event = nullptr;
-    do {
-      event = queue.line_.front();
-      queue.flight_.push_back(event);
-      queue.line_.pop_front();
-      if (event->outcome_ == CL_COMPLETE) advance(*event, CL_RUNNING, due);
-    } while (event != goal && queue.flight_.size() < most && !queue.line_.empty() &&
-             queue.line_.front()->blockers_ == 0);
-  }
-
-  /// Runs the commands in flight and notes their outcomes. Returns the code of a new failure.
-  static cl_int execute(Queue& queue, cl_int earlier_fault) {
-    Failure failure;
-    if (earlier_fault == CL_SUCCESS) {
-      try {
-        for (Event* event : queue.flight_) {
-          if (event->outcome_ == CL_COMPLETE) start(*event, *queue.stream_);
-        }
-      } catch (...) {
-        failure = current_failure();
-      }
-      try {
-        queue.stream_->finish();
-      } catch (...) {
-        if (failure.code == CL_SUCCESS) failure = current_failure();
-      }
-    }
-    const cl_int fault = earlier_fault != CL_SUCCESS ? earlier_fault : failure.code;
-    for (Event* event : queue.flight_) {
-      if (event->outcome_ == CL_COMPLETE) event->outcome_ = fault;
-      if (event->timed_ && event->outcome_ == CL_COMPLETE) stop_clock(*event);
-      event->command_ = {};  // A host that has waited expects its next release to be the last.
-    }
-    if (failure.code != CL_SUCCESS) queue.report(failure.reason);
-    return failure.code;
-  }
-
-  static void start(Event& event, Stream& stream) {
-    if (event.timed_) event.times_.submitted = event.times_.started = now_ns();
-    if (const auto* launch = std::get_if<Launch>(&event.command_)) {
-      const Range& range = launch->range;
-      event.counters_.work_items = volume(range.global);
-      event.counters_.simd_width = launch->kernel().simd_width;
-      std::ranges::copy(range.group, event.counters_.group_size);
-      stream.launch(*launch, event.counters_);
-    } else if (const auto* copy = std::get_if<Copy>(&event.command_)) {
-      event.counters_.bytes_moved = volume(copy->extent);
-      stream.copy(*copy);
-    } else if (const auto* fill = std::get_if<Fill>(&event.command_)) {
-      event.counters_.bytes_moved = volume(fill->extent);
-      stream.fill(*fill);
-    } else if (const auto* task = std::get_if<HostTask>(&event.command_)) {
-      stream.finish();
-      (*task)();
-    }
-  }
-
-  static void stop_clock(Event& event) {
-    Event::Times& times = event.times_;
-    times.ended = now_ns();
-    // A device that has its own clock leaves out the time that submitting took.
-    uint64_t& duration = event.counters_.nanoseconds;
-    if (duration == 0 || duration > times.ended - times.started) duration = times.ended - times.started;
-    times.started = times.ended - duration;
-    if (tracing()) trace_command(event.queue_->number_, event.type_, event.command_, times.started, event.counters_);
-  }
-
-  static void advance(Event& event, cl_int status, Callbacks& due) {
-    event.status_.store(status, std::memory_order_release);
-    if (event.callbacks_.empty()) return;
-    const auto reached = [status](const Event::Callback& callback) { return callback.status >= status; };
-    for (Event::Callback& callback : event.callbacks_) {
-      if (reached(callback)) due.push_back({status < 0 ? status : callback.status, std::move(callback.call)});
-    }
-    std::erase_if(event.callbacks_, reached);
-  }
-
-  void conclude(Event& event, Callbacks& due) {
-    if (Queue* queue = event.queue()) {
-      if (event.older_) event.older_->newer_ = event.newer_;
-      (event.newer_ ? event.newer_->older_ : queue->newest_) = event.older_;
-      if (queue->barrier_ == &event) queue->barrier_ = nullptr;
-    }
-    advance(event, event.outcome_, due);
-    for (const auto [dependent, shares_fate] : std::exchange(event.dependents_, {})) {
-      if (event.outcome_ < 0 && shares_fate) dependent->outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-      if (--dependent->blockers_ > 0) continue;
-      dependent->in_line_ ? list_if_ready(*dependent->queue_) : join_line(*dependent);
-    }
-  }
-
-  static void call(Callbacks& due) {
-    for (const Event::Callback& callback : due) callback.call(callback.status);
-    due.clear();
-  }
-
-  /// No other thread follows a fork. What they were running fails in the child, and the rest goes on.
-  void restart_in_child() {
-    std::construct_at(&wanted_);
-    std::construct_at(&concluded_);
-    runners_ = occupied_ = napping_ = 0;
-    for (Queue* queue : std::exchange(running_, {})) {
-      for (; !queue->flight_.empty(); queue->flight_.pop_back()) {
-        Event* event = queue->flight_.back();
-        std::construct_at(&event->command_);  // It may be half destroyed.
-        event->outcome_ = CL_OUT_OF_RESOURCES;
-        queue->line_.push_front(event);
-      }
-      list_if_ready(*queue);
-    }
-    mutex_.unlock();
-  }
-
-  std::mutex mutex_;
-  std::condition_variable wanted_;     ///< Runners sleep here.
-  std::condition_variable concluded_;  ///< Waiters sleep here.
-  std::vector<Queue*> ready_;          ///< Queues with a command that can start, and no thread at work.
-  std::vector<Queue*> running_;
-  uint64_t submissions_ = 0;
-  unsigned runners_ = 0;
-  unsigned occupied_ = 0;  ///< Runners in a command or a callback.
-  unsigned napping_ = 0;
-};
 
 Queue::Queue(Device& device, bool out_of_order, bool profiling)
     : device_(device), stream_(device.open_stream()), out_of_order_(out_of_order), profiling_(profiling) {
@@ -370,10 +21,68 @@ void Queue::set_modes(bool out_of_order, bool profiling) {
 }
 
 void Queue::submit(Event& event, std::span<Event* const> waits, Order order, bool will_wait) {
+  event.profiled_ = profiling();
+  event.timed_ = event.profiled_ || tracing();
+  if (event.timed_) event.times_.queued = now_ns();
   Scheduler::get().submit(*this, event, waits, order, will_wait);
 }
 void Queue::flush() { Scheduler::get().flush(); }
 cl_int Queue::finish() { return Scheduler::get().finish(*this); }
+
+cl_int Queue::execute(cl_int earlier_fault) {
+  Failure failure;
+  if (earlier_fault == CL_SUCCESS) {
+    try {
+      for (Event* event : flight_) {
+        if (event->outcome_ == CL_COMPLETE) event->start(*stream_);
+      }
+    } catch (...) {
+      failure = current_failure();
+    }
+    try {
+      stream_->finish();
+    } catch (...) {
+      if (failure.code == CL_SUCCESS) failure = current_failure();
+    }
+  }
+  const cl_int fault = earlier_fault != CL_SUCCESS ? earlier_fault : failure.code;
+  for (Event* event : flight_) {
+    if (event->outcome_ == CL_COMPLETE) event->outcome_ = fault;
+    if (event->timed_ && event->outcome_ == CL_COMPLETE) event->stop_clock();
+    event->command_ = {};  // A host that has waited expects its next release to be the last.
+  }
+  if (failure.code != CL_SUCCESS) report(failure.reason);
+  return failure.code;
+}
+
+void Event::start(Stream& stream) {
+  if (timed_) times_.submitted = times_.started = now_ns();
+  if (const auto* launch = std::get_if<Launch>(&command_)) {
+    const Range& range = launch->range;
+    counters_.work_items = volume(range.global);
+    counters_.simd_width = launch->kernel().simd_width;
+    std::ranges::copy(range.group, counters_.group_size);
+    stream.launch(*launch, counters_);
+  } else if (const auto* copy = std::get_if<Copy>(&command_)) {
+    counters_.bytes_moved = volume(copy->extent);
+    stream.copy(*copy);
+  } else if (const auto* fill = std::get_if<Fill>(&command_)) {
+    counters_.bytes_moved = volume(fill->extent);
+    stream.fill(*fill);
+  } else if (const auto* task = std::get_if<HostTask>(&command_)) {
+    stream.finish();
+    (*task)();
+  }
+}
+
+void Event::stop_clock() {
+  times_.ended = now_ns();
+  // A device that has its own clock leaves out the time that submitting took.
+  uint64_t& duration = counters_.nanoseconds;
+  if (duration == 0 || duration > times_.ended - times_.started) duration = times_.ended - times_.started;
+  times_.started = times_.ended - duration;
+  if (tracing()) trace_command(queue_->number_, type_, command_, times_.started, counters_);
+}
 
 cl_int Event::wait() { return Scheduler::get().wait(*this); }
 void Event::on_status(cl_int status, std::function<void(cl_int)> callback) {

@@ -41,7 +41,11 @@ class Queue : public Counted {
   virtual void report(const std::string& reason) const = 0;
 
  private:
+  friend Event;
   friend Scheduler;
+
+  /// Runs the commands in flight and notes their outcomes. Returns the code of a new failure.
+  cl_int execute(cl_int earlier_fault);
 
   Device& device_;
   const std::unique_ptr<Stream> stream_;
@@ -86,7 +90,11 @@ class Event : public Counted {
   const Counters& counters() const { return counters_; }
 
  private:
+  friend Queue;
   friend Scheduler;
+
+  void start(Stream& stream);
+  void stop_clock();
 
   struct Callback {
     cl_int status;

@@ -222,4 +222,10 @@ TEST_CASE("bytes swap under divergent branches and in scalar arguments") {
 }
 
 }  // namespace
+TEST_CASE("what is not a bundle is refused when it is handed over") {
+  CHECK(cruller_add_bundle(nullptr, 0) == CL_INVALID_VALUE);
+  CHECK(cruller_add_bundle("kernel void k() {}", 18) == CL_INVALID_BINARY);
+  CHECK(cruller_add_bundle("CRULLBUN\77\0\0\0\0\0\0\0", 16) == CL_INVALID_BINARY);
+}
+
 }  // namespace cruller::test

@@ -30,7 +30,7 @@ void check_flat(int rounds, const std::function<void(int)>& work) {
   CHECK(entries_of("/proc/self/fd") == descriptors);
 }
 
-TEST_CASE("a million launches with events leave memory, threads and descriptors flat", "[soak]") {
+TEST_CASE("a million launches with events leave memory, threads and descriptors flat", "[soak][no-sanitizer]") {
   const Session cl(api_devices().front(), CL_QUEUE_PROFILING_ENABLE);
   const Kernel add = cl.kernel(add_source);
   const Mem buffer = cl.buffer(4);
@@ -44,7 +44,7 @@ TEST_CASE("a million launches with events leave memory, threads and descriptors 
   CHECK(cl.read<int>(buffer)[0] == 1'100'000);
 }
 
-TEST_CASE("ten thousand contexts leave memory, threads and descriptors flat", "[soak]") {
+TEST_CASE("ten thousand contexts leave memory, threads and descriptors flat", "[soak][no-sanitizer]") {
   check_flat(10'000, [](int round) {
     const Session cl(api_devices().at(round % 20 == 0 ? round / 20 % api_devices().size() : 0));
     const Mem buffer = cl.buffer(200'000);

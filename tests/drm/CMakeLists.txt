@@ -1,4 +1,2 @@
 cruller_test(drm USES cruller_drm cruller_test_opencl)
-if(TARGET cruller_command)
-  add_dependencies(drm_tests cruller_command cruller-i915-sim)
-endif()
+add_dependencies(drm_tests cruller_command cruller-i915-sim)

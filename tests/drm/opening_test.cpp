@@ -86,7 +86,7 @@ TEST_CASE("the self-test's verdict is kept, whichever it was") {
   CHECK(simulator.counters().batches == batches);
 }
 
-TEST_CASE("the doctor finds a render node, says how to opt in, and tests it", "[command]") {
+TEST_CASE("the doctor finds a render node, says how to opt in, and tests it") {
   const test::TempDir cache;
   test::Launching how{.environment = {{"LD_PRELOAD", test::build_dir() / "libcruller-i915-sim.so"},
                                       {"CRULLER_SIM_CHIP", "hsw"},

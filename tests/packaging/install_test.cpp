@@ -45,6 +45,11 @@ TEST_CASE_METHOD(Installed, "a C project builds with find_package, and uses the 
   build_with_cmake(source_dir() / "tests/packaging/consumer");
   CHECK(output_of({"./minimal"}, how) == squares);
   CHECK(read_file(dir.path() / "minimal").find(prefix() / "bin") != std::string::npos);
+
+  Launching simulated = how;
+  simulated.environment["CRULLER_DEVICE"] = "sim:skl";
+  CHECK(output_of({"./simulating"}, simulated) == squares);
+  CHECK(run_program({"./minimal"}, simulated).status != 0);
 }
 
 TEST_CASE_METHOD(Installed, "plain cc builds with pkg-config, statically too") {

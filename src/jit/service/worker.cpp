@@ -14,7 +14,8 @@
 #include "common/wire.h"
 #include "jit/service/compile.h"
 
-extern "C" const char __ehdr_start[];  // The linker's name for this program's ELF header.
+extern "C" const char __ehdr_start[];         // The linker's name for this program's ELF header.
+extern "C" [[gnu::weak]] void __asan_init();  // Null but under AddressSanitizer.
 
 namespace cruller::jit {
 namespace {
@@ -90,7 +91,7 @@ void run_worker(size_t memory_limit) {
   end_when_abandoned();
   set_soft_limit(RLIMIT_CORE, 0);
   set_soft_limit(RLIMIT_STACK, worker_stack_size);
-  set_soft_limit(RLIMIT_DATA, memory_limit);
+  if (!__asan_init) set_soft_limit(RLIMIT_DATA, memory_limit);  // Its shadow memory would count.
   report_fatal_errors(memory_limit);
   try {
     channel.send(wire::Hello{wire::version, own_compiler_id()});

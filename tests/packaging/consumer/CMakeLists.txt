@@ -12,3 +12,6 @@ endif()
 
 add_executable(minimal ../../../examples/minimal/minimal.c)
 target_link_libraries(minimal PRIVATE Cruller::cruller)
+
+add_executable(simulating ../../../examples/minimal/minimal.c)
+target_link_libraries(simulating PRIVATE Cruller::cruller Cruller::simulator)

@@ -1,0 +1,15 @@
+# A build that makes no compiler may borrow another's, for the built-in kernels, embedded kernels and tests.
+find_program(CRULLER_BORROWED_COMPILER cruller-compiler DOC "The compiler of another build of this version")
+if(CRULLER_BORROWED_COMPILER)
+  add_executable(cruller-compiler IMPORTED GLOBAL)
+  set_target_properties(cruller-compiler PROPERTIES IMPORTED_LOCATION ${CRULLER_BORROWED_COMPILER})
+  cruller_define_compiler_target(${CRULLER_BORROWED_COMPILER})
+  if(CRULLER_BUILD_TESTS)
+    file(CREATE_LINK ${CRULLER_BORROWED_COMPILER} ${PROJECT_BINARY_DIR}/cruller-compiler SYMBOLIC)
+  endif()
+elseif(CRULLER_BUILD_TESTS)
+  message(FATAL_ERROR "The tests need a compiler: set CRULLER_BUILD_COMPILER or CRULLER_BORROWED_COMPILER.")
+else()
+  message(WARNING "There is no cruller-compiler, so the runtime will have no motion estimation, and no Intel GPU will "
+                  "pass its self-test. CRULLER_BORROWED_COMPILER can name that of another build.")
+endif()

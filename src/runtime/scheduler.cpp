@@ -1,0 +1,275 @@
+#include "runtime/scheduler.h"
+
+#include <immintrin.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "runtime/system.h"
+
+namespace cruller {
+namespace {
+
+/// A runner that has seen commands lately looks for more this often, so that enqueueing needs no system call.
+constexpr std::chrono::microseconds runner_nap{500};
+constexpr unsigned max_runners = 8;
+constexpr uint64_t waiter_spin_ns = 5'000;
+
+}  // namespace
+
+Scheduler& Scheduler::get() {
+  static Scheduler& scheduler = *new Scheduler;
+  return scheduler;
+}
+
+Scheduler::Scheduler() {
+  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, [] { get().restart_in_child(); });
+}
+
+void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits, Queue::Order order, bool will_wait) {
+  const Lock lock(mutex_);
+  for (Event* earlier : waits) block(event, *earlier, true);
+  if (queue.out_of_order()) {
+    if (order.after_all) {
+      for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) block(event, *earlier, false);
+    } else if (queue.barrier_) {
+      block(event, *queue.barrier_, false);
+    }
+    if (order.before_all) queue.barrier_ = &event;
+  }
+  if (!queue.out_of_order() || event.blockers_ == 0) join_line(event);
+  event.add_ref();
+  event.older_ = std::exchange(queue.newest_, &event);
+  if (event.older_) event.older_->newer_ = &event;
+  ++submissions_;
+  if (!will_wait) rouse(Haste::soon);
+}
+
+void Scheduler::flush() {
+  const Lock lock(mutex_);
+  rouse(Haste::now);
+}
+
+cl_int Scheduler::wait(Event& event) {
+  if (event.status() == CL_COMPLETE) return CL_COMPLETE;
+  Lock lock(mutex_);
+  wait(event, lock);
+  if (event.status() < 0 && event.queue_) event.queue_->fault_ = CL_SUCCESS;
+  return event.status();
+}
+
+cl_int Scheduler::finish(Queue& queue) {
+  Ref<Event> newest;
+  std::vector<Ref<Event>> older;
+  Lock lock(mutex_);
+  newest = queue.newest_;
+  if (newest && queue.out_of_order()) {
+    for (Event* event = newest->older_; event; event = event->older_) older.emplace_back(event);
+  }
+  for (size_t i = older.size(); i-- > 0;) wait(*older[i], lock);
+  if (newest) wait(*newest, lock);
+  return std::exchange(queue.fault_, CL_SUCCESS);
+}
+
+void Scheduler::on_status(Event& event, cl_int status, std::function<void(cl_int)> callback) {
+  Lock lock(mutex_);
+  const cl_int current = event.status();
+  if (current > status) {
+    event.callbacks_.push_back({status, std::move(callback)});
+    return rouse(Haste::now);
+  }
+  lock.unlock();
+  callback(current < 0 ? current : status);
+}
+
+bool Scheduler::set_status(Event& event, cl_int status) {
+  Callbacks due;
+  Lock lock(mutex_);
+  if (event.status() <= CL_COMPLETE) return false;
+  event.outcome_ = status;
+  conclude(event, due);
+  rouse(Haste::now);
+  lock.unlock();
+  concluded_.notify_all();
+  call(due);
+  return true;
+}
+
+void Scheduler::drain() {
+  for (Lock lock(mutex_); !ready_.empty() || !running_.empty();) {
+    const Queue& queue = *(running_.empty() ? ready_ : running_).front();
+    Ref<Event> event = queue.flight_.empty() ? queue.line_.front() : queue.flight_.back();
+    wait(*event, lock);
+    lock.unlock();
+    event = nullptr;
+    lock.lock();
+  }
+}
+
+void Scheduler::block(Event& event, Event& earlier, bool shares_fate) {
+  if (earlier.status() > CL_COMPLETE) {
+    earlier.dependents_.push_back({&event, shares_fate});
+    ++event.blockers_;
+  } else if (earlier.status() < 0 && shares_fate) {
+    event.outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+}
+
+void Scheduler::join_line(Event& event) {
+  event.queue_->line_.push_back(&event);
+  event.in_line_ = true;
+  list_if_ready(*event.queue_);
+}
+
+void Scheduler::list_if_ready(Queue& queue) {
+  if (queue.listed_ || !queue.flight_.empty() || queue.line_.empty() || queue.line_.front()->blockers_ > 0) return;
+  ready_.push_back(&queue);
+  queue.listed_ = true;
+}
+
+void Scheduler::rouse(Haste haste) {
+  if (ready_.empty() || (haste == Haste::soon && napping_ > 0)) return;
+  if (runners_ > occupied_) return wanted_.notify_one();
+  if (runners_ < max_runners && start_thread("cruller-queue", &Scheduler::runner, this)) ++runners_;
+}
+
+void* Scheduler::runner(void* argument) {
+  Scheduler& self = *static_cast<Scheduler*>(argument);
+  Lock lock(self.mutex_);
+  for (uint64_t seen = 0;;) {
+    if (!self.ready_.empty()) {
+      self.step(*self.ready_.front(), lock, nullptr);
+    } else if (std::exchange(seen, self.submissions_) != self.submissions_) {
+      ++self.napping_;
+      self.wanted_.wait_for(lock, runner_nap);
+      --self.napping_;
+    } else {
+      self.wanted_.wait(lock);
+    }
+  }
+}
+
+void Scheduler::wait(Event& event, Lock& lock) {
+  for (bool spun = false; event.status() > CL_COMPLETE;) {
+    Queue* queue = event.queue();
+    // Out of order, the head of the line may be a long command that the caller has no need of.
+    if (queue && queue->listed_ && (!queue->out_of_order() || queue->line_.front() == &event)) {
+      step(*queue, lock, &event);
+      continue;
+    }
+    rouse(Haste::now);
+    if (runners_ == 0 && !ready_.empty()) {  // The system would give no thread.
+      step(*ready_.front(), lock, &event);
+    } else if (!std::exchange(spun, true)) {
+      lock.unlock();
+      for (const uint64_t end = now_ns() + waiter_spin_ns; event.status() > CL_COMPLETE && now_ns() < end;) {
+        _mm_pause();
+      }
+      lock.lock();
+    } else {
+      event.awaited_ = true;
+      concluded_.wait(lock);
+    }
+  }
+  rouse(Haste::now);
+}
+
+void Scheduler::step(Queue& queue, Lock& lock, const Event* goal) {
+  const bool is_runner = goal == nullptr;
+  Callbacks due;
+  take_batch(queue, goal, due);
+  occupied_ += is_runner;
+  rouse(Haste::now);
+  const cl_int earlier_fault = queue.out_of_order() ? CL_SUCCESS : queue.fault_;
+  lock.unlock();
+
+  call(due);
+  const cl_int fault = queue.execute(earlier_fault);
+
+  lock.lock();
+  if (fault != CL_SUCCESS) queue.fault_ = fault;
+  bool awaited = false;
+  for (Event* event : queue.flight_) {
+    awaited |= event->awaited_;
+    conclude(*event, due);
+  }
+  // The events may be all that keeps the queue alive, so their list is taken out of it.
+  Event* done = nullptr;
+  for (Event* event : queue.flight_) event->older_ = std::exchange(done, event);
+  queue.flight_.clear();
+  std::erase(running_, &queue);
+  list_if_ready(queue);
+  const bool calls_back = !due.empty();
+  if (calls_back) rouse(Haste::now);  // A callback may take any time at all.
+  if (!calls_back) occupied_ -= is_runner;
+  lock.unlock();
+
+  call(due);
+  while (done) std::exchange(done, done->older_)->drop_ref();
+  if (awaited) concluded_.notify_all();
+
+  lock.lock();
+  if (calls_back) occupied_ -= is_runner;
+}
+
+void Scheduler::take_batch(Queue& queue, const Event* goal, Callbacks& due) {
+  std::erase(ready_, &queue);
+  queue.listed_ = false;
+  running_.push_back(&queue);
+  const size_t most = queue.line_.front()->timed_ ? 1 : queue.stream_->batch_size();
+  Event* event = nullptr;
+  do {
+    event = queue.line_.front();
+    queue.flight_.push_back(event);
+    queue.line_.pop_front();
+    if (event->outcome_ == CL_COMPLETE) advance(*event, CL_RUNNING, due);
+  } while (event != goal && queue.flight_.size() < most && !queue.line_.empty() && queue.line_.front()->blockers_ == 0);
+}
+
+void Scheduler::advance(Event& event, cl_int status, Callbacks& due) {
+  event.status_.store(status, std::memory_order_release);
+  if (event.callbacks_.empty()) return;
+  const auto reached = [status](const Event::Callback& callback) { return callback.status >= status; };
+  for (Event::Callback& callback : event.callbacks_) {
+    if (reached(callback)) due.push_back({status < 0 ? status : callback.status, std::move(callback.call)});
+  }
+  std::erase_if(event.callbacks_, reached);
+}
+
+void Scheduler::conclude(Event& event, Callbacks& due) {
+  if (Queue* queue = event.queue()) {
+    if (event.older_) event.older_->newer_ = event.newer_;
+    (event.newer_ ? event.newer_->older_ : queue->newest_) = event.older_;
+    if (queue->barrier_ == &event) queue->barrier_ = nullptr;
+  }
+  advance(event, event.outcome_, due);
+  for (const auto [dependent, shares_fate] : std::exchange(event.dependents_, {})) {
+    if (event.outcome_ < 0 && shares_fate) dependent->outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (--dependent->blockers_ > 0) continue;
+    dependent->in_line_ ? list_if_ready(*dependent->queue_) : join_line(*dependent);
+  }
+}
+
+void Scheduler::call(Callbacks& due) {
+  for (const Event::Callback& callback : due) callback.call(callback.status);
+  due.clear();
+}
+
+void Scheduler::restart_in_child() {
+  std::construct_at(&wanted_);
+  std::construct_at(&concluded_);
+  runners_ = occupied_ = napping_ = 0;
+  for (Queue* queue : std::exchange(running_, {})) {
+    for (; !queue->flight_.empty(); queue->flight_.pop_back()) {
+      Event* event = queue->flight_.back();
+      std::construct_at(&event->command_);  // It may be half destroyed.
+      event->outcome_ = CL_OUT_OF_RESOURCES;
+      queue->line_.push_front(event);
+    }
+    list_if_ready(*queue);
+  }
+  mutex_.unlock();
+}
+
+}  // namespace cruller
