@@ -82,6 +82,7 @@ set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compiler, which a program starts when
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cruller ${same_version}")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "llvm-spirv-19 | llvm-spirv-15")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_CONTROL_EXTRA ${here}/debian/prerm)
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libcruller-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The static library and its headers, with files for CMake and pkg-config.")

@@ -6,7 +6,8 @@ _cruller() {
     [[ -z $subcommand ]] && grep -qxF -- "$candidate" <<<"$subcommands" && subcommand=$candidate
   done
   if [[ $3 == --target || $3 == --device ]]; then
-    mapfile -t COMPREPLY < <(compgen -W "$("$1" --help | sed -n 's/^Targets: //p')" -- "$word")
+    local last=${word##*,}
+    mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$("$1" --help | sed -n 's/^Targets: //p')" -- "$last")
   elif [[ $word == -* ]]; then
     mapfile -t COMPREPLY < <(compgen -W "$("$1" $subcommand --help | grep '^  -' | grep -o -- '--[a-z-]\+')" -- "$word")
   elif [[ -z $subcommand && $3 != --cache-dir && $3 != --compiler ]]; then

@@ -14,6 +14,17 @@
 namespace cruller::cli {
 namespace {
 
+/// A wrong value of any other setting is an error where it is used.
+std::string_view ignored_because(Setting which) {
+  const std::string value = setting(which);
+  if (value.empty()) return {};
+  if (which == Setting::threads && std::strtol(value.c_str(), nullptr, 10) <= 0)
+    return " is ignored, as it is not a number above 0";
+  if (which == Setting::log && !logs("cache") && !logs("api"))
+    return " is ignored, as it names none of cache, api and all";
+  return {};
+}
+
 class Examination {
  public:
   void devices() {
@@ -92,9 +103,9 @@ class Examination {
     for (char** variable = environ; *variable; ++variable) {
       const std::string_view text = *variable;
       if (!text.starts_with("CRULLER_")) continue;
-      const bool known = find_setting(text.substr(0, text.find('='))).has_value();
-      add(known ? "ok" : "note", "setting",
-          concat(text, known ? "" : " is not one of Cruller's; see `cruller --help`"));
+      const std::optional<Setting> which = find_setting(text.substr(0, text.find('=')));
+      const std::string_view doubt = which ? ignored_because(*which) : " is not one of Cruller's; see `cruller --help`";
+      add(doubt.empty() ? "ok" : "note", "setting", concat(text, doubt));
     }
   }
 

@@ -76,8 +76,6 @@ class CpuDevice : public Device {
 
   size_t preferred_group_size(const KernelInfo&) const override { return 1024; }
 
-  /// Packets of lanes lie along x, so a sub-group never spans two rows.
-
  private:
   const CpuTarget& kind_;
   const Target& target_;

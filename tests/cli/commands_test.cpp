@@ -12,6 +12,15 @@ TEST_CASE_METHOD(Desk, "a warmed file is a hit for the program") {
   CHECK(report({"doctor"})["ok"] == true);
 }
 
+TEST_CASE("the doctor points out settings that have no effect") {
+  const std::string said =
+      run_program({build_dir() / "cruller", "--cache-dir", "none", "--compiler", "none", "doctor"},
+                  {{{"CRULLER_THREADS", "all"}, {"CRULLER_LOG", "1"}, {"CRULLER_CACHE", "/tmp"}}, {}})
+          .out;
+  CHECK(occurrences(said, "is ignored") == 2);
+  CHECK(occurrences(said, "CRULLER_CACHE=/tmp is not one of Cruller's") == 1);
+}
+
 TEST_CASE_METHOD(Desk, "wrong use ends with 2, and failure with 1, each with its cause") {
   dir.write("empty.cl", "");
   dir.write("clock.cl", "constant char when[] = __DATE__;");

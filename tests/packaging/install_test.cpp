@@ -66,6 +66,19 @@ TEST_CASE_METHOD(Installed, "the ICD file names the installed driver") {
         std::string::npos);
 }
 
+TEST_CASE_METHOD(Installed, "bash completes subcommands, options and lists of targets") {
+  const auto completions = [&](const std::string& words) {
+    return output_of({"bash", "-c",
+                      R"(. "$0/share/bash-completion/completions/cruller"; COMP_WORDS=("$0/bin/cruller" $1)
+                         COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+                         _cruller "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo -n "${COMPREPLY[*]}")",
+                      prefix(), words});
+  };
+  CHECK(completions("--cache-dir warm/ ex") == "export");
+  CHECK(completions("warm --reb") == "--rebuild");
+  CHECK(completions("warm --target cpu,gen7") == "cpu,gen7 cpu,gen7.5");
+}
+
 TEST_CASE_METHOD(Installed, "the kiosk example is small, and draws its picture with no other file") {
   build_with_cmake(source_dir() / "examples/kiosk");
   const TempDir root;

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
 #include <map>
 
 namespace cruller::jit {
@@ -38,6 +39,13 @@ void convert_utf16(std::string& text, const std::string& path, std::string& log)
   }
 }
 
+/// Clang would answer a file of another kind with a hundred kilobytes of complaints.
+void make_readable(std::string& text, const std::string& path, std::string& log) {
+  convert_utf16(text, path, log);
+  const size_t controls = std::ranges::count_if(text, [](char c) { return c > 0 && c < '\t'; });
+  if (controls >= 8 && text.find('\0') != std::string::npos) text = "#error this is binary data, not OpenCL C\n";
+}
+
 vfs::Status file_status(const llvm::Twine& path, llvm::StringRef identity, size_t size, fs::file_type type) {
   return {path,        fs::UniqueID(static_cast<uint64_t>(type), llvm::xxh3_64bits(identity)), {}, 0, 0, size, type,
           fs::all_read};
@@ -68,7 +76,7 @@ class SourceFiles : public vfs::FileSystem {
   SourceFiles(const wire::FileSource& files, std::string& log) : files_(files), log_(log) {}
 
   void add(const std::string& path, std::string text) {
-    convert_utf16(text, path, log_);
+    make_readable(text, path, log_);
     given_.emplace(without_dots(path, true), std::move(text));
   }
 
@@ -86,7 +94,7 @@ class SourceFiles : public vfs::FileSystem {
     std::optional<std::string>& text = asked->second;
     if (is_new) text = files_(asked->first);
     if (!text) return std::make_error_code(std::errc::no_such_file_or_directory);
-    if (is_new) convert_utf16(*text, path, log_);
+    if (is_new) make_readable(*text, path, log_);
     return std::make_unique<SourceFile>(path, *text);
   }
 

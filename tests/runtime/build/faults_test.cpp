@@ -154,6 +154,15 @@ TEST_CASE_METHOD(Workshop, "files as people save them build the same as clean on
   CHECK_THAT(outcome(), Contains("UTF-16"));
 }
 
+TEST_CASE_METHOD(Workshop, "binary data as a source or a header gets one short complaint") {
+  const std::string data = read_file("/proc/self/exe").substr(0, 4096);
+  dir.write("v.h", data);
+  if (GENERATE(false, true)) source = data;
+  const std::string log = outcome();
+  CHECK_THAT(log, Contains("binary data"));
+  CHECK(log.size() < 500);
+}
+
 TEST_CASE_METHOD(Workshop, "what older compilers only warned of still builds") {
   source = "inline f(int* p) { return p; }\nkernel void k(global int* out) { float x; out[0] = f(&x); }";
   CHECK(outcome() == "k compiled");
