@@ -1,6 +1,6 @@
 // What the EU's extended maths unit speeds up. Its exp2, sqrt and rsqrt are within OpenCL's limits, but its log2, sin
 // and cos have an absolute error, and serve only the `native_` forms.
-#include "cpu/math.h"
+#include "math/math.h"
 #include "gen/gen.h"
 
 #define MATH(function, x) __cruller_gen_math(function, x, 0)

@@ -68,7 +68,7 @@ inline constexpr size_t memory_alignment = 128;  ///< Of the argument block, loc
 /// Runs a span on the calling thread, with MXCSR at its default (round to nearest, denormals kept).
 using Entry = void (*)(const void* args, const Launch* launch, const Span* span, void* local_memory, void* scratch);
 
-/// Which formats all a kernel's images have. kernels/cpu/image.h describes them.
+/// Which formats all a kernel's images have. kernels/images/image.h describes them.
 enum class ImageClass : uint8_t { any, r8, rgba8, usual };
 /// CL_UNORM_INT8 and 16, the six integer types, and CL_FLOAT. A usual image has one of these, and is not sRGB.
 inline constexpr std::array<int32_t, 9> usual_channel_types = {0x10D2, 0x10D3, 0x10D7, 0x10D8, 0x10D9,

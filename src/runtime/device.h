@@ -65,6 +65,11 @@ class Stream {
   virtual void copy(const Copy& copy);
   virtual void fill(const Fill& fill);
 
+  /// If so, the thread that enqueues a launch offers it to `launch_early`, when all earlier commands were taken so.
+  virtual bool starts_early() const { return false; }
+  /// Starts a launch if that takes only microseconds. Otherwise it does nothing, and `launch` gets it later.
+  virtual bool launch_early(const Launch& /*launch*/) noexcept { return false; }
+
   /// Waits for all that was started. Even when it throws, the device no longer uses any command's memory.
   virtual void finish() {}
   /// Makes `finish` fail rather than wait longer, on a device that can abandon its work.

@@ -49,6 +49,13 @@ DeviceMemory& Storage::on_device(Device& device, Use use) {
   return *replica->memory;
 }
 
+bool Storage::is_on(const Device& device) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);  // Whoever has it may be moving the bytes.
+  if (!lock) return false;
+  const auto replica = std::ranges::find(replicas_, &device, &Replica::device);
+  return replica != replicas_.end() && replica->current;
+}
+
 void Storage::host_wrote(size_t offset, size_t size) {
   if (host_only_.load(std::memory_order_acquire)) return;
   const std::lock_guard lock(mutex_);

@@ -55,6 +55,8 @@ class Storage {
   }
   /// The same for a device, which is asked to allocate its side on the first call.
   DeviceMemory& on_device(Device& device, Use use);
+  /// Whether `on_device` would have nothing to allocate or move.
+  bool is_on(const Device& device);
   /// The host has changed a range that it mapped. Every version that is up to date stays so.
   void host_wrote(size_t offset, size_t size);
   /// Moves the host's version, which must be the only current one, to a mapping of a file. No command may be using it.

@@ -21,9 +21,6 @@ void Queue::set_modes(bool out_of_order, bool profiling) {
 }
 
 void Queue::submit(Event& event, std::span<Event* const> waits, Order order, bool will_wait) {
-  event.profiled_ = profiling();
-  event.timed_ = event.profiled_ || tracing();
-  if (event.timed_) event.times_.queued = now_ns();
   Scheduler::get().submit(*this, event, waits, order, will_wait);
 }
 void Queue::flush() { Scheduler::get().flush(); }
@@ -34,7 +31,7 @@ cl_int Queue::execute(cl_int earlier_fault) {
   if (earlier_fault == CL_SUCCESS) {
     try {
       for (Event* event : flight_) {
-        if (event->outcome_ == CL_COMPLETE) event->start(*stream_);
+        if (event->outcome_ == CL_COMPLETE && !event->started_) event->start(*stream_);
       }
     } catch (...) {
       failure = current_failure();
@@ -48,7 +45,7 @@ cl_int Queue::execute(cl_int earlier_fault) {
   const cl_int fault = earlier_fault != CL_SUCCESS ? earlier_fault : failure.code;
   for (Event* event : flight_) {
     if (event->outcome_ == CL_COMPLETE) event->outcome_ = fault;
-    if (event->timed_ && event->outcome_ == CL_COMPLETE) event->stop_clock();
+    if (event->timed_ && event->outcome_ == CL_COMPLETE) event->stop_clock(number_);
     event->command_ = {};  // A host that has waited expects its next release to be the last.
   }
   if (failure.code != CL_SUCCESS) report(failure.reason);
@@ -58,10 +55,7 @@ cl_int Queue::execute(cl_int earlier_fault) {
 void Event::start(Stream& stream) {
   if (timed_) times_.submitted = times_.started = now_ns();
   if (const auto* launch = std::get_if<Launch>(&command_)) {
-    const Range& range = launch->range;
-    counters_.work_items = volume(range.global);
-    counters_.simd_width = launch->kernel().simd_width;
-    std::ranges::copy(range.group, counters_.group_size);
+    count(*launch);
     stream.launch(*launch, counters_);
   } else if (const auto* copy = std::get_if<Copy>(&command_)) {
     counters_.bytes_moved = volume(copy->extent);
@@ -75,13 +69,26 @@ void Event::start(Stream& stream) {
   }
 }
 
-void Event::stop_clock() {
-  times_.ended = now_ns();
+bool Event::start_early(Stream& stream) {
+  const auto* launch = std::get_if<Launch>(&command_);
+  if (launch) count(*launch);
+  return launch && stream.launch_early(*launch);
+}
+
+void Event::count(const Launch& launch) {
+  counters_.work_items = volume(launch.range.global);
+  counters_.simd_width = launch.kernel().simd_width;
+  std::ranges::copy(launch.range.group, counters_.group_size);
+}
+
+void Event::stop_clock(unsigned queue_number) {
+  Event::Times& times = times_;
+  times.ended = now_ns();
   // A device that has its own clock leaves out the time that submitting took.
   uint64_t& duration = counters_.nanoseconds;
-  if (duration == 0 || duration > times_.ended - times_.started) duration = times_.ended - times_.started;
-  times_.started = times_.ended - duration;
-  if (tracing()) trace_command(queue_->number_, type_, command_, times_.started, counters_);
+  if (duration == 0 || duration > times.ended - times.started) duration = times.ended - times.started;
+  times.started = times.ended - duration;
+  if (tracing()) trace_command(queue_number, type_, command_, times.started, counters_);
 }
 
 cl_int Event::wait() { return Scheduler::get().wait(*this); }

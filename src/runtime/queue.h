@@ -41,8 +41,14 @@ class Queue : public Counted {
   virtual void report(const std::string& reason) const = 0;
 
  private:
-  friend Event;
   friend Scheduler;
+
+  enum class State {
+    idle,      ///< It has no command that can start.
+    ready,     ///< It has one, and no thread at work.
+    running,   ///< A thread has its stream.
+    coasting,  ///< All its commands were started early. No thread waits for the device until there is a reason to.
+  };
 
   /// Runs the commands in flight and notes their outcomes. Returns the code of a new failure.
   cl_int execute(cl_int earlier_fault);
@@ -54,11 +60,12 @@ class Queue : public Counted {
   unsigned number_;  ///< Names it in a trace.
 
   // The rest belongs to the scheduler's lock.
-  std::deque<Event*> line_;     ///< Not yet started. Out of order, a command joins only when nothing blocks it.
+  std::deque<Event*> line_;     ///< Not yet in flight. Out of order, a command joins only when nothing blocks it.
   std::vector<Event*> flight_;  ///< What a thread is running now.
   Event* newest_ = nullptr;     ///< The end of the list of unfinished commands.
   Event* barrier_ = nullptr;
-  bool listed_ = false;
+  State state_ = State::idle;
+  bool is_lively_ = false;  ///< A command was started early since a runner last looked.
   /// Until the host has heard of a failure, later commands fail too: they would pass off stale data as results.
   cl_int fault_ = CL_SUCCESS;
 };
@@ -93,9 +100,6 @@ class Event : public Counted {
   friend Queue;
   friend Scheduler;
 
-  void start(Stream& stream);
-  void stop_clock();
-
   struct Callback {
     cl_int status;
     std::function<void(cl_int)> call;
@@ -104,6 +108,11 @@ class Event : public Counted {
     Event* event;
     bool shares_fate;  ///< It named this event in its wait list, rather than only coming after it.
   };
+
+  void start(Stream& stream);
+  bool start_early(Stream& stream);
+  void count(const Launch& launch);
+  void stop_clock(unsigned queue_number);
 
   const Ref<Queue> queue_;
   const cl_command_type type_;
@@ -118,6 +127,7 @@ class Event : public Counted {
   cl_int outcome_ = CL_COMPLETE;
   uint32_t blockers_ = 0;
   bool in_line_ = false;
+  bool started_ = false;  ///< Early, by the thread that enqueued it.
   bool awaited_ = false;
   Event* older_ = nullptr;
   Event* newer_ = nullptr;

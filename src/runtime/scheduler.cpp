@@ -7,12 +7,13 @@
 #include <chrono>
 
 #include "runtime/system.h"
+#include "runtime/trace.h"
 
 namespace cruller {
 namespace {
 
 /// A runner that has seen commands lately looks for more this often, so that enqueueing needs no system call.
-constexpr std::chrono::microseconds runner_nap{500};
+constexpr std::chrono::microseconds nap{500};
 constexpr unsigned max_runners = 8;
 constexpr uint64_t waiter_spin_ns = 5'000;
 
@@ -23,13 +24,13 @@ Scheduler& Scheduler::get() {
   return scheduler;
 }
 
-Scheduler::Scheduler() {
-  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, [] { get().restart_in_child(); });
-}
-
 void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits, Queue::Order order, bool will_wait) {
-  const Lock lock(mutex_);
-  for (Event* earlier : waits) block(event, *earlier, true);
+  event.profiled_ = queue.profiling();
+  event.timed_ = event.profiled_ || tracing();
+  if (event.timed_) event.times_.queued = now_ns();
+
+  Lock lock(mutex_);
+ for (Event* earlier : waits) block(event, *earlier, true);
   if (queue.out_of_order()) {
     if (order.after_all) {
       for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) block(event, *earlier, false);
@@ -43,12 +44,16 @@ void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits
   event.older_ = std::exchange(queue.newest_, &event);
   if (event.older_) event.older_->newer_ = &event;
   ++submissions_;
-  if (!will_wait) rouse(Haste::soon);
+  if (event.blockers_ > 0) stop_coasting();
+  if (will_wait) return;
+  if (queue.stream_->starts_early()) start_early(queue, event, lock);
+  rouse(Haste::soon);
 }
 
 void Scheduler::flush() {
   const Lock lock(mutex_);
-  rouse(Haste::now);
+ stop_coasting();
+ rouse(Haste::now);
 }
 
 cl_int Scheduler::wait(Event& event) {
@@ -77,7 +82,8 @@ void Scheduler::on_status(Event& event, cl_int status, std::function<void(cl_int
   const cl_int current = event.status();
   if (current > status) {
     event.callbacks_.push_back({status, std::move(callback)});
-    return rouse(Haste::now);
+    stop_coasting();
+ return rouse(Haste::now);
   }
   lock.unlock();
   callback(current < 0 ? current : status);
@@ -97,7 +103,7 @@ bool Scheduler::set_status(Event& event, cl_int status) {
 }
 
 void Scheduler::drain() {
-  for (Lock lock(mutex_); !ready_.empty() || !running_.empty();) {
+  for (Lock lock(mutex_); stop_coasting(), !ready_.empty() || !running_.empty();) {
     const Queue& queue = *(running_.empty() ? ready_ : running_).front();
     Ref<Event> event = queue.flight_.empty() ? queue.line_.front() : queue.flight_.back();
     wait(*event, lock);
@@ -105,6 +111,10 @@ void Scheduler::drain() {
     event = nullptr;
     lock.lock();
   }
+}
+
+Scheduler::Scheduler() {
+  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, [] { get().restart_in_child(); });
 }
 
 void Scheduler::block(Event& event, Event& earlier, bool shares_fate) {
@@ -123,13 +133,39 @@ void Scheduler::join_line(Event& event) {
 }
 
 void Scheduler::list_if_ready(Queue& queue) {
-  if (queue.listed_ || !queue.flight_.empty() || queue.line_.empty() || queue.line_.front()->blockers_ > 0) return;
-  ready_.push_back(&queue);
-  queue.listed_ = true;
+  if (queue.state_ == Queue::State::ready || queue.state_ == Queue::State::running || queue.line_.empty() || queue.line_.front()->blockers_ > 0) return;
+  move(queue, Queue::State::ready);
 }
 
+void Scheduler::move(Queue& queue, Queue::State state) {
+  std::vector<Queue*>* lists[] = {nullptr, &ready_, &running_, &coasting_};
+  if (auto* from = lists[static_cast<int>(std::exchange(queue.state_, state))]) std::erase(*from, &queue);
+  if (auto* to = lists[static_cast<int>(state)]) to->push_back(&queue);
+}
+
+/// A GPU would stand idle for as long as a runner takes to wake, and again each time that one waited for it.
+void Scheduler::start_early(Queue& queue, Event& event, Lock& lock) {
+  const size_t count = queue.line_.size();
+  if (queue.state_ != Queue::State::ready || queue.line_.back() != &event || count >= queue.stream_->batch_size() ||
+      (count > 1 && !queue.line_[count - 2]->started_) || event.blockers_ > 0 || event.outcome_ != CL_COMPLETE ||
+      event.timed_ || queue.fault_ != CL_SUCCESS)
+    return;
+  move(queue, Queue::State::running);
+  lock.unlock();
+  const bool started = event.start_early(*queue.stream_);
+  lock.lock();
+  event.started_ = started;
+  queue.is_lively_ = true;
+  move(queue, started && queue.line_.back() == &event ? Queue::State::coasting : Queue::State::ready);
+}
+
+void Scheduler::stop_coasting() {
+  while (!coasting_.empty()) move(*coasting_.back(), Queue::State::ready);
+}
+
+/// Sees to it that a runner will come to the ready queues, and watch the coasting ones.
 void Scheduler::rouse(Haste haste) {
-  if (ready_.empty() || (haste == Haste::soon && napping_ > 0)) return;
+  if (ready_.empty() ? coasting_.empty() || napping_ > 0 : haste == Haste::soon && napping_ > 0) return;
   if (runners_ > occupied_) return wanted_.notify_one();
   if (runners_ < max_runners && start_thread("cruller-queue", &Scheduler::runner, this)) ++runners_;
 }
@@ -140,10 +176,13 @@ void* Scheduler::runner(void* argument) {
   for (uint64_t seen = 0;;) {
     if (!self.ready_.empty()) {
       self.step(*self.ready_.front(), lock, nullptr);
-    } else if (std::exchange(seen, self.submissions_) != self.submissions_) {
-      ++self.napping_;
-      self.wanted_.wait_for(lock, runner_nap);
-      --self.napping_;
+    } else if (std::exchange(seen, self.submissions_) != self.submissions_ || !self.coasting_.empty()) {
+ ++self.napping_;
+ self.wanted_.wait_for(lock, nap);
+ --self.napping_;
+ for (size_t i = self.coasting_.size(); i-- > 0;) {
+ if (!std::exchange(self.coasting_[i]->is_lively_, false)) self.move(*self.coasting_[i], Queue::State::ready);
+ }
     } else {
       self.wanted_.wait(lock);
     }
@@ -152,9 +191,10 @@ void* Scheduler::runner(void* argument) {
 
 void Scheduler::wait(Event& event, Lock& lock) {
   for (bool spun = false; event.status() > CL_COMPLETE;) {
-    Queue* queue = event.queue();
-    // Out of order, the head of the line may be a long command that the caller has no need of.
-    if (queue && queue->listed_ && (!queue->out_of_order() || queue->line_.front() == &event)) {
+    stop_coasting();
+ Queue* queue = event.queue();
+ // Out of order, the head of the line may be a long command that the caller has no need of.
+    if (queue && queue->state_ == Queue::State::ready && (!queue->out_of_order() || queue->line_.front() == &event)) {
       step(*queue, lock, &event);
       continue;
     }
@@ -175,6 +215,7 @@ void Scheduler::wait(Event& event, Lock& lock) {
   rouse(Haste::now);
 }
 
+/// Runs the next commands of a ready queue. A waiter names its `goal`, and a runner has none.
 void Scheduler::step(Queue& queue, Lock& lock, const Event* goal) {
   const bool is_runner = goal == nullptr;
   Callbacks due;
@@ -198,8 +239,8 @@ void Scheduler::step(Queue& queue, Lock& lock, const Event* goal) {
   Event* done = nullptr;
   for (Event* event : queue.flight_) event->older_ = std::exchange(done, event);
   queue.flight_.clear();
-  std::erase(running_, &queue);
-  list_if_ready(queue);
+  move(queue, Queue::State::idle);
+ list_if_ready(queue);
   const bool calls_back = !due.empty();
   if (calls_back) rouse(Haste::now);  // A callback may take any time at all.
   if (!calls_back) occupied_ -= is_runner;
@@ -214,9 +255,7 @@ void Scheduler::step(Queue& queue, Lock& lock, const Event* goal) {
 }
 
 void Scheduler::take_batch(Queue& queue, const Event* goal, Callbacks& due) {
-  std::erase(ready_, &queue);
-  queue.listed_ = false;
-  running_.push_back(&queue);
+  move(queue, Queue::State::running);
   const size_t most = queue.line_.front()->timed_ ? 1 : queue.stream_->batch_size();
   Event* event = nullptr;
   do {
@@ -224,7 +263,7 @@ void Scheduler::take_batch(Queue& queue, const Event* goal, Callbacks& due) {
     queue.flight_.push_back(event);
     queue.line_.pop_front();
     if (event->outcome_ == CL_COMPLETE) advance(*event, CL_RUNNING, due);
-  } while (event != goal && queue.flight_.size() < most && !queue.line_.empty() && queue.line_.front()->blockers_ == 0);
+  } while (event != goal && !event->awaited_ && queue.flight_.size() < most && !queue.line_.empty() && queue.line_.front()->blockers_ == 0);
 }
 
 void Scheduler::advance(Event& event, cl_int status, Callbacks& due) {
@@ -256,18 +295,21 @@ void Scheduler::call(Callbacks& due) {
   due.clear();
 }
 
+/// No other thread follows a fork. What they were running fails in the child, and the rest goes on.
 void Scheduler::restart_in_child() {
   std::construct_at(&wanted_);
   std::construct_at(&concluded_);
   runners_ = occupied_ = napping_ = 0;
-  for (Queue* queue : std::exchange(running_, {})) {
+  while (!running_.empty()) {
+ Queue* queue = running_.back();
     for (; !queue->flight_.empty(); queue->flight_.pop_back()) {
       Event* event = queue->flight_.back();
       std::construct_at(&event->command_);  // It may be half destroyed.
       event->outcome_ = CL_OUT_OF_RESOURCES;
       queue->line_.push_front(event);
-    }
-    list_if_ready(*queue);
+ }
+ move(*queue, Queue::State::idle);
+ list_if_ready(*queue);
   }
   mutex_.unlock();
 }

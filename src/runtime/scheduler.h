@@ -1,4 +1,4 @@
-// Decides when each command starts, and on which thread.
+// Decides which thread runs each command, and when.
 #pragma once
 
 #include <condition_variable>
@@ -9,12 +9,11 @@
 namespace cruller {
 
 /// One lock covers every queue and event, and is held for a few dozen instructions at a time. No destructor and no
-/// callback runs under it.
+/// callback runs under it. The public calls are those of Queue and Event.
 class Scheduler {
  public:
   static Scheduler& get();
 
-  /// As Queue and Event describe them.
   void submit(Queue& queue, Event& event, std::span<Event* const> waits, Queue::Order order, bool will_wait);
   void flush();
   cl_int wait(Event& event);
@@ -33,24 +32,23 @@ class Scheduler {
   static void block(Event& event, Event& earlier, bool shares_fate);
   void join_line(Event& event);
   void list_if_ready(Queue& queue);
-  /// Sees to it that a runner will come to the ready queues.
+  void move(Queue& queue, Queue::State state);
+  void start_early(Queue& queue, Event& event, Lock& lock);
+  void stop_coasting();
   void rouse(Haste haste);
   static void* runner(void* argument);
   void wait(Event& event, Lock& lock);
-  /// Runs the next commands of a ready queue. A waiter names its `goal`, and a runner has none.
   void step(Queue& queue, Lock& lock, const Event* goal);
   void take_batch(Queue& queue, const Event* goal, Callbacks& due);
   static void advance(Event& event, cl_int status, Callbacks& due);
   void conclude(Event& event, Callbacks& due);
   static void call(Callbacks& due);
-  /// No other thread follows a fork. What they were running fails in the child, and the rest goes on.
   void restart_in_child();
 
   std::mutex mutex_;
   std::condition_variable wanted_;     ///< Runners sleep here.
   std::condition_variable concluded_;  ///< Waiters sleep here.
-  std::vector<Queue*> ready_;          ///< Queues with a command that can start, and no thread at work.
-  std::vector<Queue*> running_;
+  std::vector<Queue*> ready_, running_, coasting_;  ///< The queues in each state.          
   uint64_t submissions_ = 0;
   unsigned runners_ = 0;
   unsigned occupied_ = 0;  ///< Runners in a command or a callback.

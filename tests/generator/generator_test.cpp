@@ -11,14 +11,9 @@ unsigned number_from(const char* variable, unsigned otherwise) {
   return text ? std::stoul(text) : otherwise;
 }
 
-}  // namespace
-
-// GENERATOR_FIRST and GENERATOR_COUNT choose the seeds. With CRULLER_DEVICE=cuda,cpu the first device is under test.
-TEST_CASE("Generated kernels give the same results vectorised as on the scalar path") {
+void compare_paths(unsigned first, unsigned count) {
   const Session session(devices().front()), oracle(devices().back());
-  const unsigned first = number_from("GENERATOR_FIRST", 0);
-  const unsigned end = first + number_from("GENERATOR_COUNT", 20);
-  for (unsigned seed = first; seed < end; ++seed) {
+  for (unsigned seed = first; seed < first + count; ++seed) {
     const Workload workload = generate_kernel(seed);
     const std::string lanes = seed % 4 == 0 ? "" : "-cruller-lanes=" + std::to_string(4 << seed % 4);
     INFO("seed " << seed << " " << lanes << "\n" << workload.source());
@@ -31,5 +26,15 @@ TEST_CASE("Generated kernels give the same results vectorised as on the scalar p
     }());
   }
 }
+
+}  // namespace
+
+// GENERATOR_FIRST and GENERATOR_COUNT choose the seeds. With CRULLER_DEVICE=cuda,cpu the first device is under test.
+TEST_CASE("Generated kernels give the same results vectorised as on the scalar path") {
+  compare_paths(number_from("GENERATOR_FIRST", 0), number_from("GENERATOR_COUNT", 20));
+}
+
+// Left as LLVM's passes make it, this kernel's code for AVX-512 sends the code generator into an endless loop.
+TEST_CASE("A kernel in which two flags choose masks compiles") { compare_paths(8063, 1); }
 
 }  // namespace cruller::test

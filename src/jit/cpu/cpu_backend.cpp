@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -10,7 +11,7 @@
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
 #include "jit/cpu/llvm_faults.h"
-#include "jit/cpu/machine_code.h"
+
 #include "jit/cpu/plan.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/library/names.h"
@@ -26,21 +27,36 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::string_view cpu_layers[] = {"cpu", "common"};
+constexpr std::string_view cpu_layers[] = {"cpu", "images", "math", "common"};
 
 bool is_native_to_cpu(std::string_view name) {
   constexpr std::string_view names[] = {"barrier", "__cruller_group_reduce", "__cruller_group_scan",
-                                        "__cruller_image_class"};
+                                        "__cruller_image_class", "__cruller_has_fma"};
   return is_contained(names, name) || is_item_query(name) || is_space_query(name) || is_sub_group_primitive(name);
+}
+
+TargetMachine& cpu_machine(const Target& target) {
+  // LLVM would split a gather into branches and scalar loads, and a wide load that may be unaligned into two.
+  const char* features =
+      Isa(target).has_avx2()
+          ? "-prefer-256-bit,+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle"
+          : "-slow-unaligned-mem-16";
+  return target_machine("x86_64-unknown-linux-gnu", target.name, features, [] {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  });
 }
 
 void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary) {
   TargetMachine& machine = cpu_machine(target);
   module.setTargetTriple(machine.getTargetTriple().str());
   module.setDataLayout(machine.createDataLayout());
+  replace_calls(module, "__cruller_has_fma", ConstantInt::getBool(module.getContext(), Isa(target).has_avx2()));
   for (KernelInfo& kernel : binary.kernels) {
     answer_space_queries(*module.getFunction(kernel.name));
-    Function& item = make_item_function(*module.getFunction(kernel.name), kernel, Isa(target).has_avx2());
+    Function& item = make_item_function(*module.getFunction(kernel.name), kernel);
     prepare_sub_groups(item, kernel);
     specialise_for_images(item, image_classes_worth_code(item));
   }
@@ -50,13 +66,7 @@ void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary
     for (const char* name : {"frame-pointer", "no-builtins", "denormal-fp-math", "denormal-fp-math-f32"})
       function.removeFnAttr(name);
     if (base_name(function.getName()) == "barrier") function.addFnAttr(Attribute::NoDuplicate);
-    for (User* user : make_early_inc_range(function.users())) {
-      auto* call = cast<CallInst>(user);
-      call->setCallingConv(CallingConv::C);
-      if (!is_call_to(*call, "__cruller_has_fma")) continue;
-      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), Isa(target).has_avx2()));
-      call->eraseFromParent();
-    }
+    for (User* user : function.users()) cast<CallInst>(user)->setCallingConv(CallingConv::C);
   }
 }
 

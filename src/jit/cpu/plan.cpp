@@ -20,10 +20,6 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned general_lanes = 8;
-bool synchronises(Function& item) {
-  return any_of(std::array{"barrier", "__cruller_group_reduce", "__cruller_group_scan"},
-                [&](const char* name) { return !calls_to(item, name).empty(); });
-}
 
 class Planner {
  public:
@@ -31,11 +27,10 @@ class Planner {
       : target_(target), options_(options), kernel_(kernel), code_(code), report_(report) {}
 
   KernelPlan plan(Function& item) {
-    plan_.ignores_groups = code_.ignores_groups =
-        !knows_its_group(item, kernel_) && !synchronises(item) && !uses_sub_groups(item);
     has_barriers_ = synchronises(item);
-    plan_.flushes_denormals = options_.flush_denormals;
     plan_.has_sub_groups = uses_sub_groups(item);
+    plan_.ignores_groups = code_.ignores_groups = !knows_its_group(item, kernel_) && !has_barriers_ && !plan_.has_sub_groups;
+    plan_.flushes_denormals = options_.flush_denormals;
     const auto special = image_specialisations(item);
     code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
     widest_ = likely_row_length(item, kernel_, plan_.ignores_groups);

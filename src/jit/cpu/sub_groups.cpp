@@ -16,13 +16,6 @@ constexpr std::string_view width_name = "__cruller_sub_group_width";
 constexpr std::string_view place_name = "__cruller_place_in_group";
 constexpr std::string_view start_name = "__cruller_sub_group_start";
 
-void replace_calls(Function& function, std::string_view name, Value* value) {
-  for (CallInst* call : calls_to(function, name)) {
-    call->replaceAllUsesWith(value);
-    call->eraseFromParent();
-  }
-}
-
 void unfold_ids(Function& item) {
   SmallVector<std::pair<Use*, unsigned>> uses;
   for (unsigned id = 0; id < 6; ++id) {

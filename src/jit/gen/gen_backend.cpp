@@ -26,7 +26,7 @@ constexpr size_t prefetch_padding = 128;
 constexpr size_t entry_alignment = 64;
 
 /// The CPU's layer comes second for its polynomial maths. This layer replaces all the rest of it.
-constexpr std::string_view gen_layers[] = {"gen", "cpu", "common"};
+constexpr std::string_view gen_layers[] = {"gen", "math", "common"};
 
 bool is_gen_native(std::string_view name) { return gen::find_primitive(name) || is_space_query(name); }
 

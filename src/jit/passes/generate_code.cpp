@@ -5,6 +5,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "common/error.h"
@@ -13,6 +14,18 @@
 namespace cruller::jit {
 
 using namespace llvm;
+
+TargetMachine& target_machine(const char* triple, StringRef processor, const char* features, void (*initialise)()) {
+  static StringMap<std::unique_ptr<TargetMachine>> machines;
+  auto& machine = machines[processor];
+  if (machine) return *machine;
+  initialise();
+  std::string problem;
+  const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
+  if (!target) throw cruller::Error("LLVM cannot generate code for ", triple, ": ", problem);
+  machine.reset(target->createTargetMachine(triple, processor, features, {}, Reloc::PIC_, CodeModel::Small));
+  return *machine;
+}
 
 uint64_t keep_used_globals(Module& module, function_ref<bool(const GlobalObject&)> is_entry) {
   for (bool again = true; again;) {

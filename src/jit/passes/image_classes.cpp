@@ -15,10 +15,7 @@ using namespace llvm;
 std::string class_suffix(ImageClass images) { return concat(".images", static_cast<unsigned>(images)); }
 
 void set_image_class(Function& item, ImageClass images) {
-  for (CallInst* call : calls_to(item, "__cruller_image_class")) {
-    call->replaceAllUsesWith(ConstantInt::get(call->getType(), static_cast<unsigned>(images)));
-    call->eraseFromParent();
-  }
+  replace_calls(item, "__cruller_image_class", ConstantInt::get(Type::getInt32Ty(item.getContext()), static_cast<unsigned>(images)));
 }
 
 }  // namespace

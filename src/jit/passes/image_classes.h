@@ -1,4 +1,4 @@
-// Images that are plain memory (kernels/cpu/image.h) are read and written faster by code that knows their format.
+// Images that are plain memory (kernels/images/image.h) are read and written faster by code that knows their format.
 #pragma once
 
 #include <llvm/IR/Function.h>

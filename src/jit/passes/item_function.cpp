@@ -32,8 +32,7 @@ constexpr DimensionQuery dimension_queries[] = {
     {"get_global_offset", Param::global_offset, 0},
     {"get_num_groups", Param::group_count, 1},
 };
-constexpr std::string_view other_queries[] = {"get_work_dim", "__cruller_printf_buffer", "__cruller_image_view",
-                                              "__cruller_has_fma"};
+constexpr std::string_view other_queries[] = {"get_work_dim", "__cruller_printf_buffer", "__cruller_image_view"};
 
 FunctionType* item_type(const Function& kernel, const KernelInfo& info) {
   LLVMContext& context = kernel.getContext();
@@ -51,8 +50,7 @@ FunctionType* item_type(const Function& kernel, const KernelInfo& info) {
 
 void move_arguments(Function& kernel, Function& item, const KernelInfo& info) {
   // At a barrier, other work-items do reach what `restrict` says that this one alone does.
-  const bool has_barrier = !calls_to(item, "barrier").empty() || !calls_to(item, "__cruller_group_reduce").empty() ||
-                           !calls_to(item, "__cruller_group_scan").empty();
+  const bool has_barrier = synchronises(item);
   IRBuilder<> builder(&*item.getEntryBlock().getFirstInsertionPt());
   for (Argument& old : kernel.args()) {
     const KernelArg& arg = info.args[old.getArgNo()];
@@ -83,7 +81,7 @@ void move_arguments(Function& kernel, Function& item, const KernelInfo& info) {
   for (Instruction& instruction : instructions(item)) instruction.setAAMetadata(AAMDNodes());
 }
 
-void answer_queries(Function& item, const KernelInfo& info, bool has_fma) {
+void answer_queries(Function& item, const KernelInfo& info) {
   auto answer = [&](std::string_view name, function_ref<Value*(IRBuilder<>&, CallInst&)> make) {
     for (CallInst* call : calls_to(item, name)) {
       IRBuilder<> builder(call);
@@ -105,9 +103,9 @@ void answer_queries(Function& item, const KernelInfo& info, bool has_fma) {
       return builder.CreateZExt(result, call.getType());
     });
   }
-  answer("get_work_dim", [&](auto&, auto&) { return param(item, Param::work_dim); });
-  answer("__cruller_printf_buffer", [&](auto&, auto&) { return param(item, Param::printf_buffer); });
-  answer("__cruller_has_fma", [&](IRBuilder<>& builder, auto&) { return builder.getInt1(has_fma); });
+  replace_calls(item, "get_work_dim", param(item, Param::work_dim));
+  replace_calls(item, "__cruller_printf_buffer", param(item, Param::printf_buffer));
+  
   answer("__cruller_image_view", [](IRBuilder<>& builder, CallInst& call) {
     return builder.CreateAddrSpaceCast(call.getArgOperand(0), call.getType());
   });
@@ -160,7 +158,7 @@ bool is_item_query(std::string_view name) {
          any_of(dimension_queries, [&](const DimensionQuery& query) { return query.name == name; });
 }
 
-Function& make_item_function(Function& kernel, KernelInfo& info, bool has_fma) {
+Function& make_item_function(Function& kernel, KernelInfo& info) {
   Function& item = *Function::Create(item_type(kernel, info), GlobalValue::ExternalLinkage, "", kernel.getParent());
   item.takeName(&kernel);
   item.setDoesNotThrow();
@@ -171,7 +169,7 @@ Function& make_item_function(Function& kernel, KernelInfo& info, bool has_fma) {
   }
   move_arguments(kernel, item, info);
   kernel.eraseFromParent();
-  answer_queries(item, info, has_fma);
+  answer_queries(item, info);
   info.local_memory_size = lay_out_local_variables(item);
   drop_hints(item);
   return item;
@@ -187,6 +185,12 @@ bool knows_its_group(Function& item, const KernelInfo& kernel) {
          any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
 }
 
+bool synchronises(Function& function) {
+  return any_of(instructions(function), [](Instruction& instruction) {
+    return is_call_to(instruction, "barrier") || is_call_to(instruction, "__cruller_group_reduce") || is_call_to(instruction, "__cruller_group_scan");
+  });
+}
+
 bool is_call_to(const Value& value, std::string_view name) {
   const auto* call = dyn_cast<CallInst>(&value);
   return call && call->getCalledFunction() && base_name(call->getCalledFunction()->getName()) == name;
@@ -198,6 +202,17 @@ SmallVector<CallInst*> calls_to(Function& function, std::string_view name) {
     if (is_call_to(instruction, name)) calls.push_back(cast<CallInst>(&instruction));
   }
   return calls;
+}
+
+void replace_calls(Function& function, std::string_view name, Value* value) {
+  for (CallInst* call : calls_to(function, name)) {
+    call->replaceAllUsesWith(value);
+    call->eraseFromParent();
+  }
+}
+
+void replace_calls(Module& module, std::string_view name, Value* value) {
+  for (Function& function : module) replace_calls(function, name, value);
 }
 
 Function& clone_function(Function& function, const Twine& suffix) {

@@ -41,14 +41,20 @@ inline llvm::Argument* param(const llvm::Function& item, Param which, unsigned d
 bool is_item_query(std::string_view base_name);
 
 /// Replaces a kernel with an item function of the same name, and lays out its `local` variables.
-llvm::Function& make_item_function(llvm::Function& kernel, KernelInfo& info, bool has_fma);
+llvm::Function& make_item_function(llvm::Function& kernel, KernelInfo& info);
 
 /// Whether it asks about its group, or has local memory.
 bool knows_its_group(llvm::Function& item, const KernelInfo& kernel);
 
+/// Whether it waits for its group, at a barrier or a collective.
+bool synchronises(llvm::Function& function);
+
 /// The calls in `function` to any overload of `name`.
 llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& function, std::string_view name);
 bool is_call_to(const llvm::Value& value, std::string_view name);
+
+void replace_calls(llvm::Function& function, std::string_view name, llvm::Value* value);
+void replace_calls(llvm::Module& module, std::string_view name, llvm::Value* value);
 
 llvm::Function& clone_function(llvm::Function& function, const llvm::Twine& suffix);
 

@@ -24,41 +24,24 @@ namespace {
 
 using namespace llvm;
 
-/// The CPU's layer has the images, and maths without tables.
-constexpr std::string_view ptx_layers[] = {"ptx", "cpu", "common"};
+constexpr std::string_view ptx_layers[] = {"ptx", "images", "math", "common"};
 constexpr std::string_view group_scratch_name = "__cruller_ptx_group_scratch",
                            has_reduce_name = "__cruller_ptx_has_reduce";
 
 bool is_native_to_ptx(std::string_view name) {
   return is_item_query(name) || is_space_query(name) || is_ptx_primitive(name) || name == "__cruller_image_class" ||
-         name == group_scratch_name || name == has_reduce_name;
+         name == group_scratch_name || name == has_reduce_name || name == "__cruller_has_fma";
 }
 
 TargetMachine& ptx_machine(const Target& target) {
-  static StringMap<std::unique_ptr<TargetMachine>> machines;
-  auto& machine = machines[target.name];
-  if (machine) return *machine;
+  // The oldest version of PTX that each needs, so that old drivers take it.
+  const char* version = target.name == "sm_90" ? "+ptx80" : target.name == "sm_80" ? "+ptx70" : "+ptx63";
+  return target_machine("nvptx64-nvidia-cuda", target.name, version, [] {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  constexpr const char* triple = "nvptx64-nvidia-cuda";
-  std::string problem;
-  const llvm::Target* nvptx = TargetRegistry::lookupTarget(triple, problem);
-  if (!nvptx) throw cruller::Error("LLVM cannot generate PTX: ", problem);
-  // The oldest version of PTX that each needs, so that old drivers take it.
-  const char* version = target.name == "sm_90" ? "+ptx78" : target.name == "sm_80" ? "+ptx70" : "+ptx63";
-  machine.reset(nvptx->createTargetMachine(triple, target.name, version, {}, std::nullopt));
-  return *machine;
-}
-
-void replace_calls(Module& module, std::string_view name, Value* value) {
-  for (Function& function : module) {
-    for (CallInst* call : calls_to(function, name)) {
-      call->replaceAllUsesWith(value);
-      call->eraseFromParent();
-    }
-  }
+  });
 }
 
 void prepare_for_ptx(Module& module, const Target& target, ProgramBinary& binary) {
@@ -72,7 +55,7 @@ void prepare_for_ptx(Module& module, const Target& target, ProgramBinary& binary
     }
     kernel.simd_width = kernel.sub_group_size = ptx::warp_size;
 
-    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel, true),
+    specialise_for_images(make_item_function(*module.getFunction(kernel.name), kernel),
                           {ImageClass::r8, ImageClass::rgba8, ImageClass::usual});
   }
   replace_calls(module, "__cruller_has_fma", ConstantInt::getTrue(module.getContext()));

@@ -1,6 +1,6 @@
 // An image's storage as bytes, for the blocks of common/sub_group_blocks.cl.
 #include "common/sub_groups.h"
-#include "cpu/image.h"
+#include "images/image.h"
 
 SLOW_PATH uint read_past_edge(const global uchar* row, int x, int size, int row_size, int pixel_size) {
   uint value = 0;

@@ -1,5 +1,5 @@
 // OpenCL C 3.0, 6.15.15.5: image queries.
-#include "cpu/image.h"
+#include "images/image.h"
 
 #define QUERIES(access, T)                                                                              \
   int BUILT_IN get_image_width(access T image) { return __cruller_image_view(image)->width; }           \

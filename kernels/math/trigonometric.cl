@@ -1,5 +1,5 @@
 // Trigonometric functions of floats.
-#include "cpu/math.h"
+#include "math/math.h"
 
 float PRIMITIVE libclc_sin(float);
 float PRIMITIVE libclc_cos(float);

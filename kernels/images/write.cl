@@ -1,5 +1,5 @@
 // Writing images: OpenCL C 3.0, 6.15.15.4, with the conversions of its chapter 8. A write outside the image is dropped.
-#include "cpu/image.h"
+#include "images/image.h"
 
 HELPER void store_pixel(View image, int dimensions, bool is_array, int3 at, uint4 bits) {
   EACH_ELEMENT(3) {

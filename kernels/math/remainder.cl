@@ -1,5 +1,5 @@
 // The remainder of floats.
-#include "cpu/math.h"
+#include "math/math.h"
 
 SLOW_PATH float slow_fmod(float a, float b) { return __cruller_long_fmod(a, b); }
 

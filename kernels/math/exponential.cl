@@ -1,5 +1,5 @@
 // Exponentials, logarithms and powers of floats.
-#include "cpu/math.h"
+#include "math/math.h"
 
 float PRIMITIVE libclc_pow(float, float);
 float PRIMITIVE libclc_powr(float, float);

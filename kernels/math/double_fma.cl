@@ -1,5 +1,5 @@
 // Fused multiply-add of doubles, for processors that lack the instruction.
-#include "cpu/math.h"
+#include "math/math.h"
 
 typedef unsigned _BitInt(128) Wide;
 

@@ -1,5 +1,5 @@
 // Fused multiply-add, for processors that may lack the instruction.
-#include "cpu/math.h"
+#include "math/math.h"
 
 // The product is exact in a double. The sum is rounded to odd, after which a second rounding does no harm.
 __attribute__((weak)) float __cruller_fma_f32(float a, float b, float c) {

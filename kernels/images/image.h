@@ -1,4 +1,4 @@
-// How a CPU image's pixels are stored, and how a colour maps to them.
+// Images as plain memory: how their pixels are stored, and how a colour maps to them.
 #pragma once
 
 #include "library.h"

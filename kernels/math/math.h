@@ -1,4 +1,4 @@
-// What the CPU's single-precision maths shares. It has no tables and its branches are rare, so it vectorises well.
+// What the single-precision maths shares. It has no tables and its branches are rare, so it vectorises well.
 // The polynomials are minimax fits, with their coefficients in increasing order.
 #pragma once
 
