@@ -1,4 +1,4 @@
-// OpenCL C 3.0, 6.15.1, 6.15.8 and 6.15.11: what a work-item knows of its group, and copies by a whole group.
+// OpenCL C 3.0, 6.15.1, 6.15.8, 6.15.11 and 6.15.16: what a work-item knows of its group, and what a whole group does.
 #include "library.h"
 
 size_t BUILT_IN get_global_linear_id() {
@@ -12,6 +12,14 @@ size_t BUILT_IN get_local_linear_id() {
 
 void BUILT_IN work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }
 void BUILT_IN work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { barrier(flags); }
+
+// Each device's layer has the other collectives.
+#define BROADCASTS(T)                                                                                           \
+  T BUILT_IN work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
+  T BUILT_IN work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
+BROADCASTS(int) BROADCASTS(uint) BROADCASTS(long) BROADCASTS(ulong) BROADCASTS(float) BROADCASTS(double)
+int BUILT_IN work_group_all(int predicate) { return work_group_reduce_min((uint)(predicate != 0)); }
+int BUILT_IN work_group_any(int predicate) { return work_group_reduce_max((uint)(predicate != 0)); }
 
 cl_mem_fence_flags BUILT_IN get_fence(const void* p) { return to_local(p) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE; }
 cl_mem_fence_flags BUILT_IN get_fence(void* p) { return get_fence((const void*)p); }

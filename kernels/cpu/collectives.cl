@@ -20,18 +20,13 @@ enum { ADD, SIGNED_MIN, SIGNED_MAX, UNSIGNED_MIN, UNSIGNED_MAX };
   T BUILT_IN work_group_broadcast(T value, size_t x, size_t y, size_t z) {                            \
     const bool is_source = get_local_id(0) == x & get_local_id(1) == y & get_local_id(2) == z;        \
     return as_##T((U)work_group_reduce_add(is_source ? as_##U(value) : 0u));                          \
-  }                                                                                                   \
-  T BUILT_IN work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
-  T BUILT_IN work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
+  }
 COLLECTIVES(uint, uint)
 COLLECTIVES(int, uint)
 COLLECTIVES(ulong, ulong)
 COLLECTIVES(long, ulong)
 COLLECTIVES(float, uint)
 COLLECTIVES(double, ulong)
-
-int BUILT_IN work_group_all(int predicate) { return work_group_reduce_min((uint)(predicate != 0)); }
-int BUILT_IN work_group_any(int predicate) { return work_group_reduce_max((uint)(predicate != 0)); }
 
 void BUILT_IN mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 void BUILT_IN read_mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
