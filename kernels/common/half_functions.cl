@@ -2,8 +2,9 @@
 // Those that floats and doubles share with halves are in their own files.
 #include "common/half.h"
 
+// Out of range, the result is ours to define. Programs for Beignet expect saturation.
 #define TO_INTEGER_IN(mode, D)                                                                       \
-  D BUILT_IN convert_##D##mode(half x) { return convert_##D##mode((float)x); }                       \
+  D BUILT_IN convert_##D##mode(half x) { return convert_##D##_sat##mode(x); }                        \
   D BUILT_IN convert_##D##_sat##mode(half x) { return convert_##D##_sat##mode((float)x); }           \
   VECTOR_WIDTHS(BY_ELEMENT, D, mode, half) VECTOR_WIDTHS(BY_ELEMENT, D, _sat##mode, half)
 #define TO_FLOAT_IN(mode, D) D BUILT_IN convert_##D##mode(half x) { return x; } VECTOR_WIDTHS(BY_ELEMENT, D, mode, half)

@@ -1,4 +1,4 @@
-// cl_khr_subgroups, cl_intel_subgroups and cl_intel_subgroups_short: queries, shuffles and collectives.
+// cl_khr_subgroups with its extended types, cl_intel_subgroups and cl_intel_subgroups_short: queries, shuffles and collectives.
 #include "common/sub_groups.h"
 
 #define WIDTH __cruller_sub_group_width()
@@ -24,7 +24,7 @@ void BUILT_IN sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { 
   T##N BUILT_IN intel_sub_group_shuffle(T##N x, uint lane) { RETURN_EACH(T, N, intel_sub_group_shuffle(x[i], lane)) }
 #define SHUFFLE_WORDS(T, U) SHUFFLE_WORD(T, U) VECTOR_WIDTHS(SHUFFLE_VECTOR, T)
 SHUFFLE_WORDS(int, uint) SHUFFLE_WORDS(uint, uint) SHUFFLE_WORDS(float, uint) SHUFFLE_WORDS(short, ushort) SHUFFLE_WORDS(ushort, ushort)
-SHUFFLE_WORD(half, ushort) SHUFFLE_PAIR(long) SHUFFLE_PAIR(ulong) SHUFFLE_PAIR(double)
+SHUFFLE_WORD(char, uchar) SHUFFLE_WORD(uchar, uchar) SHUFFLE_WORD(half, ushort) SHUFFLE_PAIR(long) SHUFFLE_PAIR(ulong) SHUFFLE_PAIR(double)
 
 #define RELATIVE_SHUFFLES(N, T)                                                                      \
   T##N BUILT_IN intel_sub_group_shuffle_xor(T##N x, uint mask) {                                     \
@@ -69,6 +69,10 @@ OF_INTEGERS(sub_group_, int) OF_INTEGERS(sub_group_, uint) OF_INTEGERS(sub_group
 OF_FLOATS(half) OF_FLOATS(float) OF_FLOATS(double)
 #define OF_SHORTS(T) OF_INTEGERS(intel_sub_group_, T) VECTOR_WIDTHS(BROADCAST, intel_sub_group_, T)
 OF_SHORTS(short) OF_SHORTS(ushort)
+OF_INTEGERS(sub_group_, char) OF_INTEGERS(sub_group_, uchar) OF_INTEGERS(sub_group_, short) OF_INTEGERS(sub_group_, ushort)
+#define VECTOR_BROADCAST(N, T) T##N BUILT_IN sub_group_broadcast(T##N x, uint lane) { RETURN_EACH(T, N, sub_group_broadcast(x[i], lane)) }
+#define VECTOR_BROADCASTS(T, ...) VECTOR_WIDTHS(VECTOR_BROADCAST, T)
+ALL_TYPES(VECTOR_BROADCASTS) VECTOR_BROADCASTS(half)
 
 int BUILT_IN sub_group_all(int predicate) { return sub_group_reduce_min((uint)(predicate != 0)); }
 int BUILT_IN sub_group_any(int predicate) { return sub_group_reduce_max((uint)(predicate != 0)); }

@@ -45,10 +45,16 @@ enum { WIDTH, HEIGHT, DEPTH, CHANNEL_ORDER, CHANNEL_TYPE };
 uint __cruller_gen_image_input(uint IMAGE, uint FIELD);
 uint4 __cruller_gen_sample(uint IMAGE, uint sampler_index, uint COUNT, float u, float v, float r);
 uint4 __cruller_gen_load_texel(uint IMAGE, uint COUNT, int u, int v, int r);
+// The same, of an image that the kernel may write too.
+uint4 __cruller_gen_reload_texel(uint IMAGE, uint COUNT, int u, int v, int r);
 void __cruller_gen_write_texel(uint IMAGE, uint COUNT, int u, int v, int r, uint4 colour);
-// SIZE bytes for each lane, from byte x of a row's storage. All lanes must give the same x and y.
-uint __cruller_gen_read_row(uint IMAGE, uint SIZE, int x, int y);
-void __cruller_gen_write_row(uint IMAGE, uint SIZE, int x, int y, uint value);
+void __cruller_gen_image_fence(void);
+// COUNT elements of SIZE bytes for each lane, from the WIDTH by HEIGHT elements at byte x of row y, as lane 0 gives them.
+uint16 __cruller_gen_read_block(uint IMAGE, uint SIZE, uint COUNT, int x, int y, uint WIDTH, uint HEIGHT);
+void __cruller_gen_write_block(uint IMAGE, uint SIZE, uint COUNT, int x, int y, uint WIDTH, uint HEIGHT, uint16 data);
+
+// For a function whose parameter is named `image`.
+#define IMAGE ((uint)__cruller_handle(image))
 
 HELPER uint group_volume(uint first) {
   return __cruller_gen_input(first) * __cruller_gen_input(first + 1) * __cruller_gen_input(first + 2);

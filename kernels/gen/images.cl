@@ -1,7 +1,7 @@
 // OpenCL C 3.0, 6.15.15: the sampler reads images, and typed messages write them.
 #include "gen/gen.h"
 
-#define IMAGE ((uint)__cruller_handle(image))
+
 
 // Its place in `sampler_table` of src/common/gen_abi.h. CLK_ADDRESS_NONE clamps to the edge.
 HELPER uint sampler_index(sampler_t sampler) {
@@ -14,11 +14,11 @@ HELPER uint sampler_index(sampler_t sampler) {
   int4 BUILT_IN read_imagei parameters { return as_int4(texel); }              \
   uint4 BUILT_IN read_imageui parameters { return texel; }
 #define DEPTH_READS(parameters, texel) float BUILT_IN read_imagef parameters { return as_float(texel.x); }
-#define WRITE(name, Colour, T, N, count, ...)                                  \
-  void BUILT_IN name(write_only T image, int##N c, Colour colour) { __cruller_gen_write_texel(IMAGE, count, __VA_ARGS__, as_uint4(colour)); }
+#define WRITE(name, Colour, access, T, N, ...)                                 \
+  void BUILT_IN name(access T image, int##N c, Colour colour) { __cruller_gen_write_texel(IMAGE, __VA_ARGS__, as_uint4(colour)); }
 #define WRITES(...) WRITE(write_imagef, float4, __VA_ARGS__) WRITE(write_imagei, int4, __VA_ARGS__) WRITE(write_imageui, uint4, __VA_ARGS__)
-#define DEPTH_WRITES(T, N, ...)                                                \
-  void BUILT_IN write_imagef(write_only T image, int##N c, float depth) { __cruller_gen_write_texel(IMAGE, __VA_ARGS__, as_uint(depth)); }
+#define DEPTH_WRITES(access, T, N, ...)                                        \
+  void BUILT_IN write_imagef(access T image, int##N c, float depth) { __cruller_gen_write_texel(IMAGE, __VA_ARGS__, as_uint(depth)); }
 
 #define QUERIES(access, T)                                                                                       \
   ulong PRIMITIVE __cruller_handle(access T image) __attribute__((const));                                       \
@@ -31,7 +31,9 @@ HELPER uint sampler_index(sampler_t sampler) {
 
 // N is the width of the coordinates, and the rest are their count and u, v and r.
 #define UNSAMPLED(reads, writes, T, N, ...)                                    \
-  QUERIES(read_only, T) QUERIES(write_only, T) writes(T, N, __VA_ARGS__)       \
+  QUERIES(read_only, T) QUERIES(write_only, T) QUERIES(read_write, T)          \
+  writes(write_only, T, N, __VA_ARGS__) writes(read_write, T, N, __VA_ARGS__)  \
+  reads((read_write T image, int##N c), __cruller_gen_reload_texel(IMAGE, __VA_ARGS__))       \
   reads((read_only T image, int##N c), __cruller_gen_load_texel(IMAGE, __VA_ARGS__))
 #define SAMPLED(reads, writes, T, N, ...)                                      \
   UNSAMPLED(reads, writes, T, N, __VA_ARGS__)                                  \
@@ -53,8 +55,4 @@ SAMPLED(DEPTH_READS, DEPTH_WRITES, image2d_array_depth_t, 4, 3, c.x, c.y, c.z)
   int4 BUILT_IN get_image_dim(access image3d_t image) { return (int4)(FIELD(WIDTH), FIELD(HEIGHT), FIELD(DEPTH), 0); }
 DIMENSIONS(read_only)
 DIMENSIONS(write_only)
-
-// Only for cl_intel_subgroups, whose lanes are always side by side in one row.
-#define ROW IMAGE, size, __cruller_gen_shuffle(at.x, 0), __cruller_gen_shuffle(at.y, 0)
-uint BUILT_IN __cruller_read_raw(read_only image2d_t image, int2 at, int size) { return __cruller_gen_read_row(ROW); }
-void BUILT_IN __cruller_write_raw(write_only image2d_t image, int2 at, int size, uint value) { __cruller_gen_write_row(ROW, value); }
+DIMENSIONS(read_write)

@@ -23,15 +23,19 @@ BY_DIMENSION(get_global_id, 0, __cruller_gen_group_id(D) * INPUT(GROUP_SIZE) + I
 uint BUILT_IN get_work_dim() { return __cruller_gen_input(WORK_DIM); }
 size_t BUILT_IN get_local_linear_id() { return (thread_index() << __cruller_gen_log2_lanes()) + __cruller_gen_lane_id(); }
 
-// A thread's messages to local memory arrive in order, so only the rest needs the fence message.
-void BUILT_IN mem_fence(cl_mem_fence_flags flags) {
+// A thread's messages to local memory arrive in order, so only the rest needs a message.
+HELPER void send_fences(cl_mem_fence_flags flags) {
   if (flags & ~CLK_LOCAL_MEM_FENCE) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  if (flags & CLK_IMAGE_MEM_FENCE) __cruller_gen_image_fence();
+}
+void BUILT_IN mem_fence(cl_mem_fence_flags flags) {
+  send_fences(flags);
   __cruller_gen_shuffle(0, 0);  // No instruction, but the optimiser moves no access across it.
 }
 void BUILT_IN read_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 void BUILT_IN write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 void BUILT_IN barrier(cl_mem_fence_flags flags) {
-  if (flags & ~CLK_LOCAL_MEM_FENCE) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  send_fences(flags);
   __cruller_gen_barrier();
 }
 

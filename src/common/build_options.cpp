@@ -54,6 +54,11 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-O", Form::number, compiling | linking},
     {"-cl-intel-", Form::joined, compiling | linking},
     {"-cl-nv-", Form::joined, compiling | linking},
+    // Beignet's. runtime/build/dumps.cpp writes the files.
+    {"-dump-opt-asm=", Form::joined, compiling | linking},
+    {"-dump-opt-llvm=", Form::joined, compiling | linking},
+    {"-dump-spir-binary=", Form::joined, compiling | linking},
+    {"-emit-llvm", Form::flag, compiling},
     {"-cruller-scalar", Form::flag, compiling | linking},
     {"-cruller-lanes=", Form::number, compiling | linking},
     {"-cruller-registers=", Form::number, compiling | linking},

@@ -16,10 +16,13 @@
 // Lanes take a group's work-items in order, x fastest; the walker's right mask turns off those beyond the last.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "common/program_binary.h"
 
 namespace cruller::gen {
 
@@ -41,6 +44,12 @@ inline constexpr std::array<uint32_t, 12> sampler_table = {
     0x17, 0x27,  // Repeat.
     0x19, 0x29,  // Mirrored repeat.
 };
+
+/// Only a kernel that has a `read_write` image flushes the sampler's cache, for which the driver must prepare.
+inline bool fences_images(const KernelInfo& kernel) {
+  return std::ranges::any_of(
+      kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::image && arg.access == Access::read_write; });
+}
 
 /// ProgramBinary::code.
 struct CodeImage {
@@ -91,8 +100,7 @@ struct Launch {
 /// Sizes that an image type lacks are 1.
 ///
 /// An image's surface has the image's own format and type (1D, 2D or 3D, with Surface Array for arrays); one made from
-/// a buffer with `image1d_buffer_t` is a SURFTYPE_BUFFER. Reads go through the sampler, or as typed reads if the image
-/// is `read_write`. Writes are typed writes.
+/// a buffer with `image1d_buffer_t` is a SURFTYPE_BUFFER. Reads go through the sampler, and writes are typed writes.
 struct ImageInfo {
   int32_t width;
   int32_t height;

@@ -22,6 +22,7 @@ std::vector<std::string_view> language_with(std::initializer_list<std::string_vi
       "cl_khr_il_program",
       "cl_khr_local_int32_base_atomics",
       "cl_khr_local_int32_extended_atomics",
+      "cl_khr_subgroup_extended_types",
       "__opencl_c_3d_image_writes",
       "__opencl_c_atomic_order_acq_rel",
       "__opencl_c_atomic_order_seq_cst",
@@ -57,15 +58,18 @@ std::span<const Target> all_targets() {
         "__opencl_c_fp64",
         "__opencl_c_read_write_images",
     });
-    const auto gen = language_with({});
+    const auto gen7 = language_with({"cl_intel_media_block_io", "cl_khr_depth_images"});
+    const auto gen8 =
+        language_with({"cl_intel_media_block_io", "cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
+                       "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
     const auto ptx = language_with({"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
                                     "__opencl_c_fp64", "__opencl_c_read_write_images"});
     return new std::vector<Target>{
         {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},
-        {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen},  // Ivy Bridge and Bay Trail.
-        {"gen7.5", Family::gen, gen},                                 // Haswell.
-        {"gen8", Family::gen, gen},                                   // Broadwell and Braswell.
-        {"gen9", Family::gen, gen},   // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
+        {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen7},  // Ivy Bridge and Bay Trail.
+        {"gen7.5", Family::gen, gen7},                                 // Haswell.
+        {"gen8", Family::gen, gen8},                                   // Broadwell and Braswell.
+        {"gen9", Family::gen, gen8},  // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
         {"sm_50", Family::ptx, ptx},  // Maxwell to Turing.
         {"sm_80", Family::ptx, ptx},  // Ampere and Ada.
         {"sm_90", Family::ptx, ptx},  // Hopper and later.

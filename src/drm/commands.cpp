@@ -16,7 +16,9 @@ struct Opcode {
 };
 
 constexpr Opcode MI_BATCH_BUFFER_END{0x0500, {1, 1, 1}};
+constexpr Opcode MI_MATH{0x0d00, {5, 5, 5}};  // With four instructions.
 constexpr Opcode MI_LOAD_REGISTER_IMM{0x1100, {3, 3, 3}};
+constexpr Opcode MI_LOAD_REGISTER_REG{0x1500, {3, 3, 3}};
 constexpr Opcode STATE_BASE_ADDRESS{0x6101, {10, 16, 19}};
 constexpr Opcode PIPELINE_SELECT{0x6904, {1, 1, 1}};
 constexpr Opcode MEDIA_VFE_STATE{0x7000, {8, 9, 9}};
@@ -42,6 +44,29 @@ void load_register(Batch& batch, uint32_t offset, uint32_t value) {
   constexpr Field register_offset = whole_dword(1, 1);
   constexpr Field data_dword = whole_dword(2, 2);
   command(batch, MI_LOAD_REGISTER_IMM).set(register_offset, offset).set(data_dword, value);
+}
+
+void copy_register(Batch& batch, uint32_t from, uint32_t to) {
+  command(batch, MI_LOAD_REGISTER_REG).set(whole_dword(1, 1), from).set(whole_dword(2, 2), to);
+}
+
+/// WaDisableLSQCROPERFforOCL: a kernel that reads what it wrote to an image must run with this shortcut of the L3
+/// cache turned off. The register's other bits are i915's.
+void set_read_only_shortcut(Batch& batch, bool enabled) {
+  constexpr uint32_t L3SQCREG4 = 0xb118;
+  constexpr uint32_t lqsc_ro_perf_disable = 1 << 27;
+  constexpr uint32_t CS_GPR0 = 0x2600;
+  constexpr uint32_t CS_GPR1 = 0x2608;
+  enum : uint16_t { R0, R1, SRCA = 0x20, SRCB, ACCU = 0x31, LOAD = 0x080, AND = 0x102, OR, STORE = 0x180 };
+  const auto alu = [](uint32_t opcode, uint32_t a = 0, uint32_t b = 0) { return opcode << 20 | a << 10 | b; };
+  copy_register(batch, L3SQCREG4, CS_GPR0);
+  load_register(batch, CS_GPR1, enabled ? ~lqsc_ro_perf_disable : lqsc_ro_perf_disable);
+  command(batch, MI_MATH)
+      .set(whole_dword(1, 1), alu(LOAD, SRCA, R0))
+      .set(whole_dword(2, 2), alu(LOAD, SRCB, R1))
+      .set(whole_dword(3, 3), alu(enabled ? AND : OR))
+      .set(whole_dword(4, 4), alu(STORE, R0, ACCU));
+  copy_register(batch, CS_GPR0, L3SQCREG4);
 }
 
 /// MEDIA_CURBE_LOAD and MEDIA_INTERFACE_DESCRIPTOR_LOAD.
@@ -195,6 +220,7 @@ void emit_walker(Batch& batch, const Walker& walker) {
   constexpr Field right_execution_mask = whole_dword(9, 13);
   constexpr Field bottom_execution_mask = whole_dword(10, 14);
 
+  if (walker.fences_images) set_read_only_shortcut(batch, false);
   command(batch, MEDIA_STATE_FLUSH);
   if (batch.design().version < 80) load_dynamic_state(batch, MEDIA_CURBE_LOAD, walker.payload, walker.payload_size);
   load_dynamic_state(batch, MEDIA_INTERFACE_DESCRIPTOR_LOAD, add_interface_descriptor(batch, walker),
@@ -210,6 +236,7 @@ void emit_walker(Batch& batch, const Walker& walker) {
   for (int axis = 0; axis < 3; ++axis) packet.set(thread_group_id_dimension[axis], walker.groups[axis]);
   command(batch, MEDIA_STATE_FLUSH);
   emit_pipe_control(batch, dc_flush | command_streamer_stall);
+  if (walker.fences_images) set_read_only_shortcut(batch, true);
 }
 
 void emit_batch_end(Batch& batch) {

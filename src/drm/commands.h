@@ -42,6 +42,7 @@ struct Walker {
   uint32_t sampler_count = 0;
   uint32_t local_memory_size = 0;
   bool uses_barrier = false;
+  bool fences_images = false;
   uint32_t simd_width = 8;
   uint32_t work_items = 1;  ///< Of a group.
   std::array<uint32_t, 3> groups{};

@@ -22,7 +22,11 @@ Descriptor open_named_buffer(uint32_t name) {
       drm_gem_open opened{.name = name, .handle = 0, .size = 0};
       int error = node->retry(DRM_IOCTL_GEM_OPEN, &opened);
       drm_prime_handle exported{.handle = opened.handle, .flags = DRM_CLOEXEC | DRM_RDWR, .fd = -1};
-      if (error == 0) error = node->retry(DRM_IOCTL_PRIME_HANDLE_TO_FD, &exported);
+      if (error == 0) {
+        error = node->retry(DRM_IOCTL_PRIME_HANDLE_TO_FD, &exported);
+        drm_gem_close closed{.handle = opened.handle, .pad = 0};
+        node->retry(DRM_IOCTL_GEM_CLOSE, &closed);
+      }
       if (error == 0) return Descriptor(exported.fd);
       cause = std::strerror(error);
     } catch (const Error& error) {

@@ -11,7 +11,6 @@ struct SurfaceFormat {
   cl_image_format format;
   uint16_t code;
   bool writable = true;
-  unsigned first_typed_read_version = 100;
 };
 
 /// From "Surface Formats" in the manuals' 3D-Media-GPGPU volume. The sampler reads them all.

@@ -20,7 +20,8 @@ class GenDevice : public Device {
     limits_.max_group_size = gen::max_group_size;
     limits_.reads_y_tiles = true;
     limits_.max_group_extent.fill(gen::max_group_size);
-    limits_.image_pitch_alignment = limits_.image_base_alignment = limits_.own_image_pitch_alignment = 4;
+    limits_.image_pitch_alignment = limits_.image_base_alignment = 4;
+    limits_.own_image_pitch_alignment = media_block_pitch_alignment;
     limits_.max_image_buffer = std::min(limits_.max_image_buffer, limits_.max_allocation / 16);
     limits_.shared_virtual_memory = limits_.low_addresses = gpu_.pins();
     for (const SurfaceFormat& row : surface_formats()) formats_.push_back(row.format);
@@ -31,23 +32,23 @@ class GenDevice : public Device {
 
   DeviceDescription describe() const override {
     const std::string_view tier = gpu_.chip().tier;
-    return {.name = concat("Intel HD Graphics, ", gpu_.design().name, tier.empty() ? "" : " ", tier,
-                           gpu_.node().simulated() ? " (simulated)" : ""),
-            .vendor = "Intel",
-            .vendor_id = 0x8086,
-            .compute_units = gpu_.eus(),
-            .clock_mhz = 1000,  // A render node does not tell. All these chips reach from 650 to 1300.
-            .cache_size = 256 << 10,
-            .dedicated_local_memory = true,
-            .sub_group_sizes = {8, 16, 32},
-            .pci_device_id = gpu_.pci_id(),
-            .gen_version = gpu_.design().version};
+    return {
+        .name = concat("Intel HD Graphics, ", gpu_.design().name, tier.empty() ? "" : " ", tier,
+                       gpu_.node().simulated() ? " (simulated)" : ""),
+        .vendor = "Intel",
+        .vendor_id = 0x8086,
+        .compute_units = gpu_.eus(),
+        .clock_mhz = 1000,  // A render node does not tell. All these chips reach from 650 to 1300.
+        .cache_size = 256 << 10,
+        .dedicated_local_memory = true,
+        .sub_group_sizes = gpu_.design().version >= 80 ? std::vector<size_t>{8, 16, 32} : std::vector<size_t>{8, 16},
+        .pci_device_id = gpu_.pci_id(),
+        .gen_version = gpu_.design().version};
   }
 
   std::span<const cl_image_format> image_formats() const override { return formats_; }
-  bool writes_format(const cl_image_format& format, bool reads_too) const override {
-    const SurfaceFormat& row = find_surface_format(format);
-    return row.writable && (!reads_too || gpu_.design().version >= row.first_typed_read_version);
+  bool writes_format(const cl_image_format& format, bool) const override {
+    return find_surface_format(format).writable;
   }
 
   Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {

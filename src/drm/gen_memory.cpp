@@ -45,8 +45,11 @@ void GenMemory::choose_own_layout() {
     tiling_ = Tiling::y_major;
     layout.row_pitch = round_up(layout.row_pitch, y_tile_width);
     layout.slice_pitch = layout.row_pitch * round_up(layout.size[1], y_tile_height);
-  } else if (layout.size[2] > 1 && layout.slice_pitch != surface_slice_pitch(gpu_.design(), layout)) {
-    layout.row_pitch = round_up(row, cache_line_size);
+  } else if (layout.size[2] > 1
+                 ? layout.slice_pitch != surface_slice_pitch(gpu_.design(), layout)
+                 : layout.type == CL_MEM_OBJECT_IMAGE2D && layout.row_pitch % media_block_pitch_alignment != 0 &&
+                       storage_.traits().descriptor < 0) {
+    layout.row_pitch = round_up(row, media_block_pitch_alignment);
     layout.slice_pitch = surface_slice_pitch(gpu_.design(), layout);
   } else {
     return;

@@ -106,6 +106,7 @@ void GenStream::record(const Launch& launch, Counters& counters) {
                 .sampler_count = code.uses_sampler ? static_cast<uint32_t>(gen::sampler_table.size()) : 0,
                 .local_memory_size = static_cast<uint32_t>(launch.local_memory_size),
                 .uses_barrier = code.uses_barrier,
+                .fences_images = gen::fences_images(launch.kernel()) && gpu_.design().version >= 80,
                 .simd_width = launch.kernel().simd_width};
   for (const auto& [shape, groups] : split_range(launch.range)) {
     walker.groups = groups;

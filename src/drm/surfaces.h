@@ -6,6 +6,9 @@
 
 namespace cruller::drm {
 
+/// Media block messages need this of a linear surface.
+inline constexpr size_t media_block_pitch_alignment = 64;
+
 /// An image as it lies in the GPU's memory.
 struct Surface {
   Address start;

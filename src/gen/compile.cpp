@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/error.h"
+#include "gen/ir/image_messages.h"
 #include "gen/ir/text.h"
 #include "gen/passes/passes.h"
 #include "gen/select/selector.h"

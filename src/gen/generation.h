@@ -16,21 +16,24 @@ struct Generation {
   unsigned max_scratch_size;  ///< For each thread.
 
   // The EU.
-  unsigned jmpi_unit = 1;            ///< In bytes.
-  unsigned max_ternary_lanes = 16;   ///< Of three-source instructions.
-  unsigned max_compare_lanes = 16;   ///< Of a `cmp` that writes a register (WaCMPInstFlagDepClearedEarly).
-  bool has_goto = false;             ///< Otherwise control flow must be structured, for `if` and `endif`.
+  unsigned jmpi_unit = 1;           ///< In bytes.
+  unsigned max_ternary_lanes = 16;  ///< Of three-source instructions.
+  unsigned max_compare_lanes = 16;  ///< Of a `cmp` that writes a register (WaCMPInstFlagDepClearedEarly).
+  bool has_goto = false;            ///< Otherwise control flow must be structured, for `if` and `endif`.
+  bool has_doubles = false;
   bool has_half_type = false;        ///< Otherwise there are `f16to32` and `f32to16`.
   bool has_scalar_multiply = false;  ///< Dword by dword. The Atoms' region rules make it useless for vectors.
   bool has_math_immediates = false;
-  bool has_free_regions = false;  ///< Otherwise a destination in two registers needs its sources in two.
-  bool keeps_denormals = false;   ///< The driver sets Denorm Mode.
+  bool has_math_modifiers = false;  ///< Intel's assembler refuses them before Gen8.
+  bool has_free_regions = false;    ///< Otherwise a destination in two registers needs its sources in two.
+  bool keeps_denormals = false;     ///< The driver sets Denorm Mode.
   bool has_second_accumulator = false;
   bool compare_needs_switch = false;      ///< WaCMPInstNullDstForcesThreadSwitch.
   bool needs_local_memory_index = false;  ///< The kernel must copy it from r0.0 to sr0.1.
 
   // Messages.
   bool has_data_port_1 = false;
+  bool has_image_fence = false;  ///< Without it there are no `read_write` images.
   bool has_split_send = false;
   bool has_level_zero_sampling = false;  ///< `sample_lz` and `ld_lz`.
   bool has_headerless_typed_messages = false;
@@ -58,25 +61,31 @@ inline constexpr Generation generations[] = {
      .max_lanes = 32,
      .max_scratch_size = 2 << 20,
      .has_goto = true,
+     .has_doubles = true,
      .has_half_type = true,
      .has_scalar_multiply = true,
      .has_math_immediates = true,
+     .has_math_modifiers = true,
      .has_free_regions = true,
      .keeps_denormals = true,
      .has_second_accumulator = true,
-     .has_data_port_1 = true},
+     .has_data_port_1 = true,
+     .has_image_fence = true},
     {.target = "gen9",
      .encoding = Encoding::gen8,
      .max_lanes = 32,
      .max_scratch_size = 2 << 20,
      .has_goto = true,
+     .has_doubles = true,
      .has_half_type = true,
      .has_scalar_multiply = true,
      .has_math_immediates = true,
+     .has_math_modifiers = true,
      .has_free_regions = true,
      .keeps_denormals = true,
      .has_second_accumulator = true,
      .has_data_port_1 = true,
+     .has_image_fence = true,
      .has_split_send = true,
      .has_level_zero_sampling = true,
      .has_headerless_typed_messages = true,

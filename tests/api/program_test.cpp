@@ -18,6 +18,25 @@ int result_of(const Session& cl, cl_program program) {
   return cl.read<int>(buffer)[0];
 }
 
+TEST_CASE("Beignet's dump options write their files, on a hit too") {
+  const Session cl(api_devices().front());
+  const TempDir folder;
+  const std::string start = folder.path() / "dump.";
+  const std::string options =
+      "-dump-opt-llvm=" + start + "ll -dump-opt-asm=" + start + "s -dump-spir-binary=" + start + "bc";
+  for (int build = 0; build < 2; ++build) {
+    cl.build(add_source, options);
+    CHECK_THAT(read_file(start + "ll"), Catch::Contains("@run("));
+    CHECK_THAT(read_file(start + "s"), Catch::Contains("add"));
+    const Program again = make(clCreateProgramWithLLVMIntel, cl.context, 1, &cl.device, (start + "bc").c_str());
+    check(clBuildProgram(again, 0, nullptr, "", nullptr, nullptr));
+    CHECK(result_of(cl, again) == 3);
+    for (const char* suffix : {"ll", "s", "bc"}) std::filesystem::remove(start + suffix);
+  }
+  CHECK_THAT(cl.log(cl.build(add_source, "-dump-opt-asm=" + start + "none/s")),
+             Catch::Contains("cannot write " + start + "none/s: No such file"));
+}
+
 TEST_CASE("a program comes back from its binary, and not from a damaged one") {
   ON_EACH_DEVICE();
   const Program program = cl.build(add_source);

@@ -62,6 +62,22 @@ TEST_CASE("sub-groups follow the linear local id, whatever the group's shape", "
   });
 }
 
+TEST_CASE("collectives of narrow integers keep their type, and broadcasts take vectors") {
+  on_devices_with("cl_khr_subgroup_extended_types", [](const Session& session) {
+    const int width = sub_group_sizes(session).back();
+    const Mem out = session.buffer(width * sizeof(cl_int4));
+    session.run(kernel_of_width(session, width, R"((global int4* out) {
+      const int lane = get_sub_group_local_id();
+      out[lane] = (int4)(sub_group_scan_exclusive_max((short)(lane - 3)), sub_group_scan_inclusive_add((uchar)100),
+                         sub_group_reduce_min((char)(lane + 126)), sub_group_broadcast((long3)(0, 0, 5 * lane), 2).z);
+    })"),
+                {{static_cast<size_t>(width)}, {static_cast<size_t>(width)}}, out);
+    const auto got = session.read<std::array<int, 4>>(out);
+    for (int lane = 0; lane < width; ++lane)
+      CHECK(got[lane] == std::array{lane == 0 ? -32768 : lane - 4, 100 * (lane + 1) % 256, -128, 10});
+  });
+}
+
 TEST_CASE("a sub-group shuffles across two values, and moves blocks of buffers and images") {
   on_devices_with("cl_intel_media_block_io", [](const Session& session) {
     for (const int width : sub_group_sizes(session)) {

@@ -6,6 +6,7 @@ foreach(host IN ITEMS plain_host embedding_host compiling_host)
   cruller_defaults(${host})
   target_link_libraries(${host} PRIVATE Cruller::cruller)
 endforeach()
+target_link_libraries(plain_host PRIVATE Cruller::simulator)
 cruller_embed_kernels(embedding_host FILES kernels/scaled.cl OPTIONS "-D OFFSET=5")
 target_compile_definitions(embedding_host PRIVATE EMBEDDED)
 set_target_properties(embedding_host PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Its header is not there to lint.

@@ -6,14 +6,16 @@ namespace {
 /// Runs a host as a kiosk would: from a read-only folder, as a stranger with no home or compiler, on a processor of
 /// 2008.
 struct Kiosk {
-  Ended run(Words words) const {
+  Ended run(Words words, const char* device = "cpu") const {
     const fs::path program = root.path() / "app";
     fs::copy_file(words[0], program, fs::copy_options::overwrite_existing);
     words[0] = program;
     words.insert(words.begin(), {"qemu-x86_64", "-cpu", "Nehalem"});
     fs::permissions(root.path(), fs::perms(0555));
-    Ended ended =
-        run_program(words, {{{"CRULLER_COMPILER", "none"}, {"CRULLER_BUNDLES", root.path()}}, root.path(), true});
+    Ended ended = run_program(
+        words, {{{"CRULLER_COMPILER", "none"}, {"CRULLER_BUNDLES", root.path()}, {"CRULLER_DEVICE", device}},
+                root.path(),
+                true});
     fs::permissions(root.path(), fs::perms::owner_all);
     return ended;
   }
@@ -39,6 +41,20 @@ TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, e
   CHECK(kiosk.run(app).status == 1);
   fs::copy_file(dir.path() / "app.bundle", kiosk.root.path() / "moved.bundle");
   CHECK(kiosk.run(app).out == sum(4, "bundled"));
+}
+
+TEST_CASE_METHOD(Desk, "one bundle serves a Gen7 GPU and the processor that it falls back to") {
+  const Words app = host_words(6);
+  Words recording = {"record", "-o", "app.builds", "--"};
+  recording.insert(recording.end(), app.begin(), app.end());
+  must(recording);
+  const Kiosk kiosk;
+  must({"--cache-dir", "staging", "warm", "app.builds", "--target", "gen7,x86-64-v2"});
+  must({"--cache-dir", "staging", "export", "-o", kiosk.root.path() / "app.bundle"});
+
+  for (const char* device : {"sim:ivb", "sim:byt", "cpu"}) CHECK(kiosk.run(app, device).out == sum(6, "bundled"));
+  // A GPU that the bundle does not serve shows that the simulated ones were really used.
+  CHECK_THAT(kiosk.run(app, "sim:hsw").err, Contains("in no bundle") && Contains("built for target gen7;"));
 }
 
 TEST_CASE("a program with embedded kernels needs no other file") {

@@ -4,13 +4,23 @@
 #include <cstdlib>
 #include <string>
 
+#include "common/target.h"
 #include "drm/simulated/simulated_node.h"
 #include "support/workload.h"
 
 namespace cruller::test {
 
-/// The CPU device, which gives the expected results, and then each simulated chip.
 inline constexpr std::array<const char*, 7> chip_names = {"skl", "bxt", "bdw", "chv", "hsw", "ivb", "byt"};
+inline constexpr std::array<const char*, 7> chip_targets = {"gen9", "gen9", "gen8", "gen8", "gen7.5", "gen7", "gen7"};
+
+/// A kernel's first line may be `// needs: EXTENSION`.
+inline bool runs_on(std::string_view source, const char* target) {
+  constexpr std::string_view mark = "// needs: ";
+  return !source.starts_with(mark) ||
+         find_target(target).has(source.substr(mark.size(), source.find('\n') - mark.size()));
+}
+
+/// The CPU device, which gives the expected results, and then each simulated chip.
 
 inline const std::vector<Session>& cpu_and_chips() {
   static const auto sessions = [] {

@@ -108,6 +108,7 @@ std::string as_dword_text(const std::string& code) {
 TEST_CASE("intel-gen4disasm reads our Gen7 code as we meant it", "[encoding]") {
   const TempDir folder;
   for (const auto& file : std::filesystem::directory_iterator(source_dir() / "tests/gen/kernels")) {
+    if (!runs_on(read_file(file), "gen7")) continue;
     INFO(file.path());
     const auto emitted = [&](const char* stage) {
       return output_of({build_dir() / "cruller-compiler", file.path(), "--target", "gen7", "--options",
@@ -132,6 +133,7 @@ TEST_CASE("Intel's disassembler reads our code as what Intel's assembler makes o
   size_t turn = 0;
   for (const auto& [name, source] : sources) {
     for (const char* target : {"gen7.5", "gen8", "gen9"}) {
+      if (!runs_on(source, target)) continue;
       INFO(name << " for " << target);
       check_encoding(source, target, turn++ % 4 == 0 ? "-cruller-lanes=8 -cruller-registers=24" : "");
     }

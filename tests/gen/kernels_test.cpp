@@ -22,6 +22,7 @@ TEST_CASE("Each kernel of tests/gen/kernels gives the CPU's results on every chi
     const Workload workload(read_file(file));
     const Workload::Outputs expected = workload.run(cpu_and_chips()[0]);
     for (size_t chip = 0; chip < chip_names.size(); ++chip) {
+      if (!runs_on(workload.source(), chip_targets[chip])) continue;
       for (const char* options : {"", variants[turn++ % variants.size()]}) {
         INFO(file.path().stem() << " on " << chip_names[chip] << " " << options);
         CHECK_THAT(difference_on(chip, workload, expected, options), Catch::Equals(""));
@@ -47,11 +48,28 @@ TEST_CASE("The width follows from the pressure on registers") {
   CHECK_THAT(with_live_values(150), Catch::Contains("SIMD8") && !Catch::Contains(" 0 bytes spilled"));
 }
 
+TEST_CASE("A kernel that uses sub-groups gets at most 16 lanes, unless it asks for more") {
+  const std::string helper = "uint lane(void) { return get_sub_group_local_id(); }";
+  const std::string kernel = "kernel void run(global uint* p) { p[get_global_id(0)] = lane(); }";
+  CHECK_THAT(build_log(helper + kernel + "kernel void plain(global uint* p) { p[get_global_id(0)] = 1; }", "gen9"),
+             Catch::Contains("run: SIMD16") && Catch::Contains("plain: SIMD32"));
+  CHECK_THAT(build_log(helper + "__attribute__((intel_reqd_sub_group_size(32)))" + kernel, "gen9"),
+             Catch::Contains("SIMD32"));
+}
+
 TEST_CASE("A kernel that a generation cannot run is refused with the reason") {
   CHECK_THAT(build_log("__attribute__((intel_reqd_sub_group_size(32))) kernel void run() {}", "gen7"),
              Catch::Contains("kernel run for gen7: it asks for 32 lanes"));
   CHECK_THAT(build_log("kernel void run(global int* p) { int big[100000]; big[p[0]] = 1; p[1] = big[p[2]]; }", "gen9"),
              Catch::Contains("400000 bytes of private memory"));
+  const auto with_width = [](const std::string& width) {
+    return build_log(
+        "kernel void run(read_only image2d_t image, global int* p) { p[0] = intel_sub_group_media_block_read_uc(0, " +
+            width + ", 2, image); }",
+        "gen9");
+  };
+  CHECK_THAT(with_width("p[1]"), Catch::Contains("width and height must be constants"));
+  CHECK_THAT(with_width("6"), Catch::Contains("cannot be 6 bytes wide"));
 }
 
 TEST_CASE("A kernel that never ends can be built") {

@@ -33,8 +33,8 @@ enum SourceField : uint8_t {
 };
 
 // Three-source instructions.
-constexpr Field TernaryFlagRegNum{34, 33}, TernarySrcMod{36, 37}, TernaryDstChanEn{49, 49}, TernaryDstSubRegNum{53, 53},
-    TernaryDstRegNum{56, 56};
+constexpr Field TernarySrcType{42, 43}, TernaryDstType{44, 46}, TernaryFlagRegNum{34, 33}, TernarySrcMod{36, 37},
+    TernaryDstChanEn{49, 49}, TernaryDstSubRegNum{53, 53}, TernaryDstRegNum{56, 56};
 enum TernarySourceField : uint8_t { RepCtrl = 0, ChanSel = 1, TernarySubRegNum = 9, TernaryRegNum = 12 };
 
 // Split sends.
@@ -65,7 +65,7 @@ class InstructionEncoder {
     } else if (in_.opcode == Opcode::mad) {
       ternary();
     } else if (in_.opcode == Opcode::wait) {
-      const Operand notification{.file = File::architecture, .value = n0};
+      const Operand notification = architecture(n0, Type::ud);
       destination(notification, 1);
       source(0, notification);
     } else {
@@ -96,7 +96,7 @@ class InstructionEncoder {
   static unsigned file_code(const Operand& operand) {
     return operand.is_immediate() ? 3 : operand.file == File::general || operand.file == File::indirect;
   }
-  static unsigned type_code(Type type) { return std::array{0, 1, 2, 3, 4, 5, 7, 10, 6}[static_cast<int>(type)]; }
+  static unsigned type_code(Type type) { return std::array{0, 1, 2, 3, 4, 5, 7, 10, 6, 6}[static_cast<int>(type)]; }
   static unsigned number_of(const Operand& operand) { return operand.value + operand.offset / register_size; }
 
   void destination(const Operand& to, unsigned stride) {
@@ -136,6 +136,9 @@ class InstructionEncoder {
   void ternary() {
     constexpr unsigned xyzw = 0xe4;
     set(AccessMode, 1);
+    const unsigned type = in_.destination.type == Type::df ? 3 : 0;
+    set(TernarySrcType, type);
+    set(TernaryDstType, type);
     set(TernaryDstChanEn, 15);
     set(TernaryDstSubRegNum, in_.destination.offset % register_size / 4);
     set(TernaryDstRegNum, number_of(in_.destination));
@@ -210,7 +213,7 @@ void append_word(std::string& code, Word word) {
 }  // namespace
 
 bool needs_switch(const Instruction& in, const Generation& generation) {
-  if (in.destination.file == File::architecture) return in.destination.value == sr0;
+  if (in.destination.file == File::architecture) return in.destination.value == sr0 || in.destination.value == cr0;
   return generation.compare_needs_switch && in.opcode == Opcode::cmp && in.destination.file == File::null;
 }
 

@@ -57,9 +57,14 @@ const char* broken_source_rule(const Instruction& in, const Operand& from, const
   if (registers_spanned(from, in.lanes) > 2) return "a source spans more than two registers";
   const Region region = source_region(from, in.lanes);
   if (register_at(from, 0) != register_at(from, region.width - 1)) return "a row crosses a register's end";
-  if (in.opcode == Opcode::mad && !from.is_scalar() && (from.stride != 4 || from.offset % 16 != 0))
+  if (in.opcode == Opcode::mad && !from.is_scalar() && (from.stride != size_of(from.type) || from.offset % 16 != 0))
     return "an Align16 source is not packed";
   const Operand& to = in.destination;
+  if (in.opcode == Opcode::mad && from.type == Type::df && from.is_scalar()) return "Align16 cannot repeat a double";
+  if ((from.type == Type::df || to.type == Type::df) && !from.is_scalar() &&
+      (from.stride != 8 || from.offset % register_size != to.offset % register_size)) {
+    return "on an Atom, a source of a 64-bit operation must lie in qwords as its destination does";
+  }
   if (to.file != File::general || registers_spanned(to, in.lanes) != 2) return nullptr;
   if (register_at(to, 0) == register_at(from, in.lanes - 1))
     return "the first half's destination is the second half's source";
@@ -103,7 +108,7 @@ unsigned source_count(const Instruction& in) {
 Region source_region(const Operand& source, unsigned lanes) {
   if (source.is_scalar() || lanes == 1) return {0, 1, 0};
   const unsigned step = source.stride / size_of(source.type);
-  const unsigned width = std::min(lanes, 8U);
+  const unsigned width = std::min({lanes, 8U, register_size / source.stride});
   return {width * step, width, step};
 }
 

@@ -44,8 +44,9 @@ Operand Builder::new_register(const Register& shape, unsigned stride) {
 }
 
 Operand Builder::new_value(bool varying, Type type) {
-  return new_register({.group_size = static_cast<uint16_t>(varying ? 4 * lanes() : 4), .varying = varying},
-                      varying ? 4 : 0)
+  const unsigned size = std::max(size_of(type), 4U);
+  return new_register({.group_size = static_cast<uint16_t>(varying ? size * lanes() : size), .varying = varying},
+                      varying ? size : 0)
       .as(type);
 }
 
@@ -256,7 +257,7 @@ Operand Builder::shift(Opcode opcode, const Operand& value, const Operand& count
 
 Operand Builder::extreme(Condition condition, Operand a, Operand b) {
   if (a.is_immediate()) std::swap(a, b);
-  const Operand result = compute(Opcode::sel, is_float(a.type) ? Type::f : Type::d, a, b);
+  const Operand result = compute(Opcode::sel, is_float(a.type) ? a.type : Type::d, a, b);
   last().condition = condition;
   return result;
 }
@@ -271,9 +272,8 @@ Operand Builder::extreme_of_words(Condition condition, const Operand& a, Operand
 
 Operand Builder::math(Math function, const Operand& a, const Operand& b) {
   const bool keeps_immediate = generation().has_math_immediates && is_float(a.type);
-  // Intel's assembler refuses a source modifier here before Gen8.
-  auto source = [&](const Operand& value) {
-    return in_register(value.has_modifier() && generation().encoding == Encoding::gen7 ? dword(value) : value);
+  const auto source = [&](const Operand& value) {
+    return in_register(value.has_modifier() && !generation().has_math_modifiers ? dword(value) : value);
   };
   const Operand first = source(a);
   const Operand result = compute(Opcode::math, a.type, first, keeps_immediate ? b : source(b));
@@ -302,7 +302,7 @@ void Builder::compare(Comparison comparison, const Operand& destination, bool va
   a = in_register(a);
   if (is_narrow(a) && is_narrow(b) && (destination.is_register() || is_signed(a.type) != is_signed(b.type)))
     a = dword(a);
-  write(Opcode::cmp, destination.as(is_float(a.type) ? Type::f : Type::d).strided(varying ? 4 : 0), a, b);
+  write(Opcode::cmp, destination.as(is_float(a.type) ? a.type : Type::d).strided(varying ? 4 : 0), a, b);
   last().condition = condition;
   last().predicate = predicate;
   last().flag = !varying;
@@ -321,7 +321,8 @@ void Builder::predicate(Instruction& user, const Test& test, bool varying) {
 }
 
 Operand Builder::mask(const Test& test) {
-  if (test.comparisons.size() > 1 || test.inverted) return select(test, immediate(~0U), immediate(0));
+  if (test.comparisons.size() > 1 || test.inverted || test.comparisons[0].a.type == Type::df)
+    return select(test, immediate(~0U), immediate(0));
   const Operand result = new_value(!test.is_scalar(), Type::d);
   compare(test.comparisons[0], result, !test.is_scalar(), Predicate::none);
   return result;

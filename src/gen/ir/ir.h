@@ -1,7 +1,8 @@
 // The machine IR: Gen instructions over virtual registers, each as wide as the whole thread.
 //
-// A value that differs among lanes has a dword for each, or rarely a word, and is computed under the execution mask.
-// One that does not is a scalar, and is computed by one lane with no mask. Flags never live from one block to another.
+// A value that differs among lanes has a dword for each, or rarely a word or a double, and is computed under the
+// execution mask. One that does not is a scalar, and is computed by one lane with no mask. Flags never live from one
+// block to another.
 #pragma once
 
 #include <array>
@@ -18,10 +19,10 @@ namespace cruller::gen {
 inline constexpr unsigned register_count = 128;
 
 /// `v` is an immediate vector of eight nibbles.
-enum class Type : uint8_t { ud, d, uw, w, ub, b, f, hf, v };
+enum class Type : uint8_t { ud, d, uw, w, ub, b, f, hf, v, df };
 
-constexpr unsigned size_of(Type type) { return std::array{4, 4, 2, 2, 1, 1, 4, 2, 2}[static_cast<int>(type)]; }
-constexpr bool is_float(Type type) { return type == Type::f || type == Type::hf; }
+constexpr unsigned size_of(Type type) { return std::array{4, 4, 2, 2, 1, 1, 4, 2, 2, 8}[static_cast<int>(type)]; }
+constexpr bool is_float(Type type) { return type == Type::f || type == Type::hf || type == Type::df; }
 constexpr bool is_signed(Type type) { return type == Type::d || type == Type::w || type == Type::b; }
 constexpr Type integer_type(unsigned size, bool with_sign) {
   return static_cast<Type>((size == 4 ? 0 : size == 2 ? 2 : 4) + with_sign);
@@ -37,7 +38,7 @@ enum class File : uint8_t {
   architecture,  ///< `value` is an ArchitectureRegister.
 };
 
-enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, f0 = 0x30, sr0 = 0x70, n0 = 0x90 };
+enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, f0 = 0x30, sr0 = 0x70, cr0 = 0x80, n0 = 0x90 };
 
 struct Operand {
   File file = File::null;
@@ -71,6 +72,10 @@ struct Operand {
     return result;
   }
 };
+
+constexpr Operand architecture(ArchitectureRegister name, Type type, unsigned stride = 0) {
+  return {.file = File::architecture, .type = type, .stride = static_cast<uint8_t>(stride), .value = name};
+}
 
 constexpr Operand immediate(uint32_t bits, Type type = Type::ud) {
   return {.file = File::immediate, .type = type, .value = bits};

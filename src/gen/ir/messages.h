@@ -1,4 +1,5 @@
-// Messages to the shared functions. Where an address, and any data, is a scalar, one lane sends for all.
+// Messages for buffers, local memory and the thread itself. Where an address, and any data, is a scalar, one lane sends
+// for all.
 #pragma once
 
 #include <span>
@@ -25,25 +26,16 @@ void write_bytes(Builder& builder, Space space, const Operand& address, const Op
 Operand atomic(Builder& builder, Space space, Atomic operation, const Operand& address, const Operands& data,
                bool returns);
 
-/// These return the first `channels` channels. `sampler` is an index into `sampler_table`.
-Operands sample(Builder& builder, unsigned surface, const Operand& sampler, const Operands& coordinates,
-                unsigned channels);
-Operands load_texel(Builder& builder, unsigned surface, const Operands& coordinates, unsigned channels);
-void write_texel(Builder& builder, unsigned surface, const Operands& coordinates, const Operands& colour);
+/// In global memory. Each operand in `data`, and the result, is two dwords.
+Operands wide_atomic(Builder& builder, Atomic operation, const Operand& address, const Operands& data, bool returns);
 
-/// `size` bytes, 2 or 4, for each lane, from byte `x` of a row of an image's storage. `x` and `y` are scalars.
-Operand read_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, unsigned size);
-void write_row(Builder& builder, unsigned surface, const Operand& x, const Operand& y, const Operand& value,
-               unsigned size);
-
-void fence(Builder& builder);
+void fence(Builder& builder, bool flushes_l3 = false);
 void barrier(Builder& builder);
 
 /// Between `block`, which is whole registers, and the thread's scratch space.
 void read_scratch(Builder& builder, const Operand& block, unsigned offset, unsigned size);
 void write_scratch(Builder& builder, const Operand& block, unsigned offset, unsigned size);
 
-bool uses_sampler(const Instruction& instruction);
 Message end_of_thread_message();
 
 }  // namespace cruller::gen

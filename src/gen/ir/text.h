@@ -5,9 +5,8 @@
 //   label       = "L" N ":" ["waits"]
 //   instruction = ["W"] ["f0" | "~f0" | "f1" | "~f1"] OPCODE["." SUFFIX]* LANES [operand ("=" | ":=")] operand*
 //                 ["reads" | "writes"] ["message" NUMBER{5}] ["to" "L" N] ["skip" "L" N]
-//   operand     = ["-"] ["abs"] ("%" N | "r" | "null" | "arf" N | "indirect" | "spills") ["+" OFFSET] "<" STRIDE ">:"
-//   TYPE
-//               | NUMBER ":" TYPE
+//   operand     = ["-"] ["abs"] place ["+" OFFSET] "<" STRIDE ">:" TYPE | NUMBER ":" TYPE
+//   place       = "%" N | "r" | "null" | "arf" N | "indirect" | "spills"
 //
 // `:=` marks a write that defines its register. A register that is not declared is a plain one, varying if its first
 // mention has a stride.
@@ -20,7 +19,7 @@
 
 namespace cruller::gen {
 
-inline constexpr std::array<std::string_view, 9> type_names = {"ud", "d", "uw", "w", "ub", "b", "f", "hf", "v"};
+inline constexpr std::array<std::string_view, 10> type_names = {"ud", "d", "uw", "w", "ub", "b", "f", "hf", "v", "df"};
 inline constexpr std::array<std::string_view, 7> condition_names = {"", "eq", "ne", "gt", "ge", "lt", "le"};
 inline constexpr std::array<std::string_view, 14> math_names = {"",    "inv", "log",  "exp", "sqt", "rsqt", "sin",
                                                                 "cos", "",    "fdiv", "pow", "",    "iqot", "irem"};

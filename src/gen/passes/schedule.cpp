@@ -141,7 +141,9 @@ class Scheduler {
 void schedule(Program& program, Order order, unsigned spare_registers) {
   for (Block& block : program.blocks) {
     std::span<Instruction> rest = block.instructions;
-    if (!rest.empty() && rest.front().is_flow()) rest = rest.subspan(1);
+    // A write of the control register governs all the arithmetic after it.
+    while (!rest.empty() && (rest.front().is_flow() || rest.front().destination == architecture(cr0, Type::ud)))
+      rest = rest.subspan(1);
     if (!rest.empty() && rest.back().is_flow()) rest = rest.first(rest.size() - 1);
     while (!rest.empty()) {
       const size_t length = std::min(rest.size(), max_run_length);

@@ -8,10 +8,6 @@
 namespace cruller::gen {
 namespace {
 
-constexpr Operand architecture(ArchitectureRegister name, Type type, unsigned stride) {
-  return {.file = File::architecture, .type = type, .stride = static_cast<uint8_t>(stride), .value = name};
-}
-
 class Splitter {
  public:
   Splitter(const Program& program, std::vector<Instruction>& output) : program_(program), output_(output) {}

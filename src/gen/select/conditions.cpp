@@ -46,9 +46,13 @@ Test Selector::integer_test(const llvm::ICmpInst& compare) {
 
 Test Selector::float_test(const llvm::FCmpInst& compare) {
   using P = llvm::CmpInst;
-  if (!compare.getOperand(0)->getType()->isFloatTy()) unsupported(compare);
-  const Operand a = real(compare.getOperand(0));
-  const Operand b = real(compare.getOperand(1));
+  const llvm::Type* type = compare.getOperand(0)->getType();
+  if (!type->isFloatTy() && !type->isDoubleTy()) unsupported(compare);
+  const auto operand = [&](unsigned i) {
+    return type->isFloatTy() ? real(compare.getOperand(i)) : gathered(compare.getOperand(i));
+  };
+  const Operand a = operand(0);
+  const Operand b = operand(1);
   const bool inverted = P::isUnordered(compare.getPredicate()) && compare.getPredicate() != P::FCMP_UNE;
   const P::Predicate predicate = inverted ? compare.getInversePredicate() : compare.getPredicate();
   if (predicate == P::FCMP_ONE) return {{{Condition::l, a, b}, {Condition::g, a, b, true}}, inverted};

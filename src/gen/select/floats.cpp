@@ -30,6 +30,11 @@ Operand Selector::real(const Value* value) {
   return (size_of(operand.type) < 4 ? builder_.dword(operand) : operand).as(Type::f);
 }
 
+Operand Selector::with_sign_of(const Operand& value, const Operand& other) {
+  const Operand sign = builder_.logic(Opcode::and_, other, immediate(sign_bit));
+  return builder_.logic(Opcode::or_, builder_.logic(Opcode::and_, value, immediate(~sign_bit)), sign);
+}
+
 Operands Selector::select_float(const llvm::Instruction& instruction) {
   using I = llvm::Instruction;
   if (llvm::isa<llvm::CastInst>(instruction)) return {select_float_cast(instruction)};
@@ -136,11 +141,7 @@ std::optional<Operand> Selector::select_float_intrinsic(const llvm::IntrinsicIns
       return builder_.extreme(Condition::l, argument(0), argument(1));
     case id::fma:
     case id::fmuladd: return builder_.multiply_add(argument(0), argument(1), argument(2));
-    case id::copysign: {
-      const Operand sign = builder_.logic(Opcode::and_, one(call.getArgOperand(1)), immediate(sign_bit));
-      return builder_.logic(Opcode::or_, builder_.logic(Opcode::and_, one(call.getArgOperand(0)), immediate(~sign_bit)),
-                            sign);
-    }
+    case id::copysign: return with_sign_of(one(call.getArgOperand(0)), one(call.getArgOperand(1)));
     case id::fptosi_sat:
     case id::fptoui_sat:
       return saturated(integer_type(call.getType()->getIntegerBitWidth() / 8, call.getIntrinsicID() == id::fptosi_sat),

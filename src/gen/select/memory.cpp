@@ -45,22 +45,32 @@ void Selector::select_store(const llvm::StoreInst& store) {
 
 Operands Selector::select_atomic(const llvm::Instruction& instruction) {
   const Value* pointer = instruction.getOperand(0);
-  const Operand operand = one(instruction.getOperand(1));
+  const Value* value = instruction.getOperand(1);
+  const Operands operand = parts(value);
+  const uint64_t size = layout_.getTypeStoreSize(value->getType());
+  if (size != 4 && size != 8) unsupported(instruction);
   const auto send = [&](Atomic operation, const Operands& data) {
-    return atomic(builder_, space_of(pointer), operation, one(pointer), data, !instruction.use_empty());
+    const bool returns = !instruction.use_empty();
+    return size == 8 ? wide_atomic(builder_, operation, one(pointer), data, returns)
+                     : Operands{atomic(builder_, space_of(pointer), operation, one(pointer), data, returns)};
   };
-  if (layout_.getTypeStoreSize(instruction.getOperand(1)->getType()) != 4) unsupported(instruction);
   const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
   if (!update) {
-    const Operand old = send(Atomic::compare_write, {operand, one(instruction.getOperand(2))});
-    return {old, builder_.mask({{{Condition::z, old, builder_.with_sign(operand, false)}}})};
+    Operands data = operand;
+    llvm::append_range(data, parts(instruction.getOperand(2)));
+    Operands result = send(Atomic::compare_write, data);
+    Test matched;
+    for (size_t i = 0; i < operand.size(); ++i)
+      matched.comparisons.push_back({Condition::z, result[i], builder_.with_sign(operand[i], false)});
+    result.push_back(builder_.mask(matched));
+    return result;
   }
   const auto operation = atomic_for(update->getOperation());
   if (!operation) unsupported(instruction);
-  if ((operation == Atomic::add || operation == Atomic::sub) && (operand.is(1) || operand.is(~0U))) {
-    return {send((operation == Atomic::add) == operand.is(1) ? Atomic::inc : Atomic::dec, {})};
-  }
-  return {send(*operation, {operand})};
+  const bool adds = operation == Atomic::add;
+  if (size == 4 && (adds || operation == Atomic::sub) && (operand[0].is(1) || operand[0].is(~0U)))
+    return send(adds == operand[0].is(1) ? Atomic::inc : Atomic::dec, {});
+  return send(*operation, operand);
 }
 
 }  // namespace cruller::gen

@@ -57,6 +57,20 @@ Operands Selector::coordinates(const llvm::CallInst& call, unsigned first) {
   return result;
 }
 
+BlockPlace Selector::block_place(const llvm::CallInst& call) {
+  const auto argument = [&](unsigned i) { return one(call.getArgOperand(i)); };
+  const Operand width = argument(5);
+  const Operand height = argument(6);
+  if (!width.is_immediate() || !height.is_immediate())
+    throw Error("a media block's width and height must be constants");
+  const uint64_t bytes = uint64_t{width.value} * constant_argument(call, 1);
+  if (bytes == 0 || bytes % 4 != 0 || bytes > 4 * builder_.lanes() || height.value - 1 >= 64) {
+    throw Error("a media block cannot be ", bytes, " bytes wide and ", height.value, " rows high");
+  }
+  return {first_image_surface + constant_argument(call, 0), shuffle(argument(3), immediate(0)),
+          shuffle(argument(4), immediate(0)), static_cast<unsigned>(bytes), height.value};
+}
+
 Operand Selector::lane_ids() {
   const unsigned lanes = builder_.lanes();
   const Operand ids = builder_.new_block(std::max(lanes / 16, 1U)).as(Type::uw).strided(2);
@@ -150,15 +164,27 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
           sample(builder_, first_image_surface + constant(0), argument(1), coordinates(call, 2), channels_used(call)));
     }
     case Primitive::load_texel:
-      return texel(load_texel(builder_, first_image_surface + constant(0), coordinates(call, 1), channels_used(call)));
+    case Primitive::reload_texel:
+      return texel(load_texel(builder_, first_image_surface + constant(0), coordinates(call, 1), channels_used(call),
+                              primitive == Primitive::load_texel ? Effect::none : Effect::reads));
     case Primitive::write_texel:
       write_texel(builder_, first_image_surface + constant(0), coordinates(call, 1), parts(call.getArgOperand(5)));
       return {};
-    case Primitive::read_row:
-      return {read_row(builder_, first_image_surface + constant(0), argument(2), argument(3), constant(1))};
-    case Primitive::write_row:
-      write_row(builder_, first_image_surface + constant(0), argument(2), argument(3), argument(4), constant(1));
+    case Primitive::image_fence:
+      if (!builder_.generation().has_image_fence) throw Error("it has a read_write image, which this device lacks");
+      image_fence(builder_);
       return {};
+    case Primitive::read_block: {
+      Operands values = read_media_block(builder_, block_place(call), constant(1), constant(2));
+      values.resize(part_count(call.getType()), immediate(0));
+      return values;
+    }
+    case Primitive::write_block: {
+      Operands values = parts(call.getArgOperand(7));
+      values.resize(constant(2));
+      write_media_block(builder_, block_place(call), constant(1), values);
+      return {};
+    }
     case Primitive::image_input: throw Error("which image it uses is not known until it runs");
     case Primitive::group_scratch: break;  // jit/gen/place_variables.cpp replaces it.
   }

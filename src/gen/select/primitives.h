@@ -13,7 +13,8 @@ namespace cruller::gen {
 // clang-format off
 enum class Primitive : uint8_t {
   input, group_id, first_local_id, local_id, lane_id, log2_lanes, private_base, group_scratch, image_input,
-  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, sample, load_texel, write_texel, read_row, write_row,
+  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, 
+  sample, load_texel, reload_texel, write_texel, image_fence, read_block, write_block,
 };
 // clang-format on
 
@@ -48,9 +49,11 @@ inline constexpr PrimitiveFacts primitive_facts[] = {
     {"barrier", Primitive::barrier, PrimitiveFacts::uniform, false},
     {"sample", Primitive::sample, PrimitiveFacts::as_arguments},
     {"load_texel", Primitive::load_texel, PrimitiveFacts::as_arguments},
+    {"reload_texel", Primitive::reload_texel, PrimitiveFacts::as_arguments, false},
     {"write_texel", Primitive::write_texel, PrimitiveFacts::uniform, false},
-    {"read_row", Primitive::read_row, PrimitiveFacts::varying, false},
-    {"write_row", Primitive::write_row, PrimitiveFacts::uniform, false},
+    {"image_fence", Primitive::image_fence, PrimitiveFacts::uniform, false},
+    {"read_block", Primitive::read_block, PrimitiveFacts::varying, false},
+    {"write_block", Primitive::write_block, PrimitiveFacts::uniform, false},
 };
 
 constexpr const PrimitiveFacts* find_primitive(std::string_view name) {

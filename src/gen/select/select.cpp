@@ -1,6 +1,7 @@
 // Blocks, phis, constants, and the instructions that only rearrange values.
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -8,9 +9,21 @@
 #include "gen/select/selector.h"
 
 namespace cruller::gen {
+namespace {
+
+bool has_double_operand(const llvm::Instruction& instruction) {
+  return llvm::any_of(instruction.operand_values(),
+                      [](const llvm::Value* value) { return value->getType()->isDoubleTy(); });
+}
+
+bool touches_doubles(const llvm::Instruction& instruction) {
+  return instruction.getType()->isDoubleTy() || has_double_operand(instruction);
+}
+
+}  // namespace
 
 Selector::Selector(const llvm::Function& function, const Uniformity& uniformity, Program& program)
-    : layout_(function.getParent()->getDataLayout()), uniformity_(uniformity), builder_(program) {}
+    : function_(function), layout_(function.getParent()->getDataLayout()), uniformity_(uniformity), builder_(program) {}
 
 void Selector::unsupported(const Value& value) {
   std::string text;
@@ -19,11 +32,10 @@ void Selector::unsupported(const Value& value) {
 }
 
 unsigned Selector::part_count(llvm::Type* type) {
-  if (type->isDoubleTy()) throw Error("it computes with doubles, which this device lacks");
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
     return vector->getNumElements() * part_count(vector->getElementType());
   if (type->isArrayTy()) return type->getArrayNumElements() * part_count(type->getArrayElementType());
-  if (type->isIntegerTy()) return (type->getIntegerBitWidth() + 31) / 32;
+  if (type->isIntegerTy() || type->isDoubleTy()) return (type->getScalarSizeInBits() + 31) / 32;
   if (!type->isStructTy()) return !type->isVoidTy();
   unsigned count = 0;
   for (llvm::Type* member : type->subtypes()) count += part_count(member);
@@ -41,11 +53,11 @@ Operands Selector::parts(const Value* value) {
 Operands Selector::constant_parts(const llvm::Constant& constant) {
   const unsigned count = part_count(constant.getType());
   if (constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant)) return Operands(count, immediate(0));
-  if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
-    return {immediate(number->getValue().bitcastToAPInt().getZExtValue())};
   Operands result;
-  if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(&constant)) {
-    const llvm::APInt bits = number->getValue().sext(32 * count);
+  if (llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(constant)) {
+    const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
+    const llvm::APInt bits =
+        real ? real->getValue().bitcastToAPInt().zext(32 * count) : constant.getUniqueInteger().sext(32 * count);
     for (unsigned i = 0; i < count; ++i) result.push_back(immediate(bits.extractBitsAsZExtValue(32, 32 * i)));
   } else if (const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(&constant);
              cast && cast->getOpcode() == llvm::Instruction::IntToPtr) {
@@ -73,8 +85,11 @@ void Selector::run(const std::vector<PlannedBlock>& plan) {
   const Operand r0 = builder_.given(Register::Origin::thread_header);
   builder_.move_to(blocks.front().instructions);
   if (builder_.generation().needs_local_memory_index) {
-    const Operand sr0_1{.file = File::architecture, .type = Type::uw, .offset = 4, .value = sr0};
-    builder_.write(Opcode::mov, sr0_1, r0.as(Type::uw).plus(2)).effect = Effect::writes;
+    builder_.write(Opcode::mov, architecture(sr0, Type::uw).plus(4), r0.as(Type::uw).plus(2)).effect = Effect::writes;
+  }
+  if (llvm::any_of(llvm::instructions(function_), touches_doubles)) {
+    if (!builder_.generation().has_doubles) throw Error("it computes with doubles, which this device lacks");
+    keep_double_denormals();
   }
   for (uint32_t i = 0; i < plan.size(); ++i) {
     builder_.move_to(blocks[i].instructions);
@@ -92,6 +107,7 @@ void Selector::select_block(const PlannedBlock& planned, uint32_t index) {
                    .skip = planned.next_join.value_or(index)};
   if (planned.joins) builder_.append(flow).opcode = has_goto ? Opcode::join : Opcode::endif;
   block_ = planned.source;
+  doubles_.clear();
   if (block_) {
     for (const llvm::Instruction& instruction :
          llvm::make_range(block_->begin(), block_->getTerminator()->getIterator())) {
@@ -138,7 +154,6 @@ void Selector::copy_to_phis(const llvm::BasicBlock& from) {
 
 Operands Selector::select(const llvm::Instruction& instruction) {
   using I = llvm::Instruction;
-  part_count(instruction.getType());
   switch (instruction.getOpcode()) {
     case I::PHI: {
       Operands result = phi_registers(llvm::cast<llvm::PHINode>(instruction));
@@ -163,6 +178,7 @@ Operands Selector::select(const llvm::Instruction& instruction) {
     return select_primitive(llvm::cast<llvm::CallInst>(instruction), facts->primitive);
   if (instruction.getType()->isVectorTy()) unsupported(instruction);
   if (llvm::isa<llvm::CmpInst>(instruction)) return {builder_.mask(test_of(&instruction))};
+  if (touches_doubles(instruction)) return select_double(instruction);
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
     const auto result = select_float_intrinsic(*call);
     return result ? Operands{*result} : select_integer_intrinsic(*call);

@@ -6,13 +6,14 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "gen/ir/builder.h"
+#include "gen/ir/image_messages.h"
 #include "gen/ir/messages.h"
 #include "gen/select/flow_plan.h"
 #include "gen/select/primitives.h"
 
 namespace cruller::gen {
 
-/// An LLVM value is a list of operands: one for each element, and for each 32 bits of a wider integer.
+/// An LLVM value is a list of operands: one for each element, and for each 32 bits of a wider number.
 ///
 /// A pointer is 32 bits. An `i1` is all ones or zero. Above the bits of any other narrow integer lie any bits at all.
 class Selector {
@@ -62,11 +63,23 @@ class Selector {
 
   // floats.cpp
   Operand real(const Value* value);
+  Operand with_sign_of(const Operand& value, const Operand& other);
   Operands select_float(const llvm::Instruction& instruction);
   Operand select_float_sum(const llvm::Instruction& sum);
   Operand select_division(const llvm::Instruction& division);
   Operand select_float_cast(const llvm::Instruction& cast);
   std::optional<Operand> select_float_intrinsic(const llvm::IntrinsicInst& call);
+
+  // doubles.cpp
+  void keep_double_denormals();
+  /// As one operand of type `df`.
+  Operand gathered(const Value* value);
+  /// The two dwords of `whole`, which is the result of `value`.
+  Operands scattered(const Value& value, const Operand& whole);
+  Operand double_multiply_add(const llvm::IntrinsicInst& call);
+  Operands select_double_cast(const llvm::Instruction& cast);
+  Operands select_double_sign(const llvm::Instruction& instruction, bool negates);
+  Operands select_double(const llvm::Instruction& instruction);
 
   // memory.cpp
   Operands select_load(const llvm::LoadInst& load);
@@ -77,15 +90,18 @@ class Selector {
   Operands select_primitive(const llvm::CallInst& call, Primitive primitive);
   uint32_t constant_argument(const llvm::CallInst& call, unsigned index);
   Operands coordinates(const llvm::CallInst& call, unsigned first);
+  BlockPlace block_place(const llvm::CallInst& call);
   Operand lane_ids();
   Operand reduce(const Operand& value, unsigned operation);
   Operand shuffle(const Operand& value, const Operand& lane);
 
+  const llvm::Function& function_;
   const llvm::DataLayout& layout_;
   const Uniformity& uniformity_;
   Builder builder_;
   const llvm::BasicBlock* block_ = nullptr;
   llvm::DenseMap<const Value*, Operands> values_;
+  llvm::DenseMap<const Value*, Operand> doubles_;  ///< Those that this block has in qwords already.
   /// What a phi's predecessors write. The phi copies them, and `coalesce` removes the copies that it can.
   llvm::DenseMap<const llvm::PHINode*, Operands> phi_registers_;
 };

@@ -7,6 +7,7 @@
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
+#include "jit/gen/expander.h"
 #include "jit/gen/lowering.h"
 
 namespace cruller::jit {
@@ -14,36 +15,19 @@ namespace {
 
 using namespace llvm;
 
-/// Each member returns what replaces the instruction, or null if selection can take it as it is. What it builds may
-/// need expanding in its turn.
-class Expander {
+class IntegerExpander : Expander {
  public:
-  explicit Expander(Instruction& instruction)
-      : b_(&instruction), instruction_(instruction), layout_(instruction.getDataLayout()) {}
+  using Expander::Expander;
 
   Value* run() {
     if (auto* call = dyn_cast<IntrinsicInst>(&instruction_)) return intrinsic(*call);
     if (instruction_.isIntDivRem()) return division();
-    if (isa<SIToFPInst, UIToFPInst>(instruction_) && width(operand(0)) > 32) return wide_to_float();
-    if (isa<FPToSIInst, FPToUIInst>(instruction_) && width(&instruction_) > 32) return float_to_wide();
     if (isa<BitCastInst>(instruction_)) return cast_of_bits();
     if (isa<ZExtInst>(instruction_)) return absolute_difference();
     return nullptr;
   }
 
  private:
-  static unsigned width(const Value* value) { return value->getType()->getScalarSizeInBits(); }
-  Value* operand(unsigned i) const { return instruction_.getOperand(i); }
-  Value* like(Value* value, uint64_t number) const { return ConstantInt::get(value->getType(), number); }
-  Value* real(float number) { return ConstantFP::get(b_.getFloatTy(), number); }
-  Value* low(Value* value) { return b_.CreateTrunc(value, b_.getInt32Ty()); }
-  Value* high(Value* value) { return low(b_.CreateLShr(value, 32)); }
-  Value* negated_if(Value* condition, Value* value) { return b_.CreateSelect(condition, b_.CreateNeg(value), value); }
-  Value* join(Value* low_half, Value* high_half) {
-    return b_.CreateOr(b_.CreateZExt(low_half, b_.getInt64Ty()),
-                       b_.CreateShl(b_.CreateZExt(high_half, b_.getInt64Ty()), 32));
-  }
-
   Value* intrinsic(IntrinsicInst& call) {
     const Intrinsic::ID id = call.getIntrinsicID();
     if (auto* checked = dyn_cast<WithOverflowInst>(&call)) {
@@ -69,7 +53,6 @@ class Expander {
           return b_.CreateOr(b_.CreateShl(operand(0), count), b_.CreateLShr(b_.CreateLShr(operand(1), 1), rest));
         return b_.CreateOr(b_.CreateShl(b_.CreateShl(operand(0), 1), rest), b_.CreateLShr(operand(1), count));
       }
-      case Intrinsic::is_fpclass: return is_in_class(cast<ConstantInt>(operand(1))->getZExtValue());
       default: return call.getType()->isIntegerTy() && width(&call) > 32 ? wide_intrinsic(id) : nullptr;
     }
   }
@@ -127,30 +110,6 @@ class Expander {
     Value* limit = call.isSigned() ? b_.CreateXor(b_.CreateAShr(operand(0), bits - 1), APInt::getSignedMaxValue(bits))
                                    : Constant::getAllOnesValue(call.getType());
     return b_.CreateSelect(overflows, limit, result);
-  }
-
-  /// The classes of one sign are ranges of the bits, in the order of their flags.
-  Value* is_in_class(unsigned classes) {
-    if (!operand(0)->getType()->isFloatTy()) return nullptr;
-    constexpr std::pair<uint32_t, uint32_t> magnitudes[] = {
-        {0, 0}, {1, 0x7fffff}, {0x800000, 0x7f7fffff}, {0x7f800000, 0x7f800000}};
-    Value* bits = b_.CreateBitCast(operand(0), b_.getInt32Ty());
-    Value* magnitude = b_.CreateAnd(bits, 0x7fffffff);
-    Value* result = b_.getFalse();
-    const auto include = [&](Value* value, uint32_t first, uint32_t last) {
-      result =
-          b_.CreateOr(b_.CreateICmpULE(b_.CreateSub(value, b_.getInt32(first)), b_.getInt32(last - first)), result);
-    };
-    if (classes & fcSNan) include(magnitude, 0x7f800001, 0x7fbfffff);
-    if (classes & fcQNan) include(magnitude, 0x7fc00000, 0x7fffffff);
-    for (unsigned i = 0; i < 4; ++i) {
-      const bool positive = classes & fcPosZero << i;
-      const bool negative = classes & fcNegZero >> i;
-      const uint32_t sign = positive ? 0 : 0x80000000;
-      if (positive || negative)
-        include(positive && negative ? magnitude : bits, magnitudes[i].first | sign, magnitudes[i].second | sign);
-    }
-    return result;
   }
 
   Value* division() {
@@ -215,32 +174,6 @@ class Expander {
     return b_.CreateAdd(quotient, b_.CreateLShr(quotient, 31));
   }
 
-  /// The top 32 bits are converted, with the lowest set if any below them is, so that they round as the whole would.
-  Value* wide_to_float() {
-    if (!instruction_.getType()->isFloatTy()) return nullptr;
-    if (computeKnownBits(operand(0), layout_).countMaxActiveBits() <= 32)
-      return b_.CreateUIToFP(low(operand(0)), b_.getFloatTy());
-    const bool is_signed = isa<SIToFPInst>(instruction_);
-    Value* x = b_.CreateIntCast(operand(0), b_.getInt64Ty(), is_signed);
-    Value* negative = is_signed ? b_.CreateIsNeg(x) : b_.getFalse();
-    x = negated_if(negative, x);
-    Value* zeros = b_.CreateBinaryIntrinsic(Intrinsic::ctlz, high(x), b_.getFalse());
-    x = b_.CreateShl(x, b_.CreateZExt(zeros, x->getType()));
-    Value* top = b_.CreateOr(high(x), b_.CreateBinaryIntrinsic(Intrinsic::umin, low(x), b_.getInt32(1)));
-    Value* scale = b_.CreateBitCast(b_.CreateShl(b_.CreateSub(b_.getInt32(127 + 32), zeros), 23), b_.getFloatTy());
-    Value* result = b_.CreateFMul(b_.CreateUIToFP(top, b_.getFloatTy()), scale);
-    return b_.CreateSelect(negative, b_.CreateFNeg(result), result);
-  }
-
-  Value* float_to_wide() {
-    if (!operand(0)->getType()->isFloatTy()) return nullptr;
-    Value* magnitude = b_.CreateUnaryIntrinsic(Intrinsic::fabs, operand(0));
-    Value* upper = b_.CreateUnaryIntrinsic(Intrinsic::trunc, b_.CreateFMul(magnitude, real(0x1p-32F)));
-    Value* lower = b_.CreateFAdd(b_.CreateFMul(upper, real(-0x1p32F)), magnitude);
-    Value* result = join(b_.CreateFPToUI(lower, b_.getInt32Ty()), b_.CreateFPToUI(upper, b_.getInt32Ty()));
-    return b_.CreateTrunc(negated_if(b_.CreateFCmpOLT(operand(0), real(0)), result), instruction_.getType());
-  }
-
   /// Of narrow integers, it is a subtraction, and then a source modifier.
   Value* absolute_difference() {
     using namespace PatternMatch;
@@ -274,11 +207,12 @@ class Expander {
     }
     return result;
   }
-
-  IRBuilder<> b_;
-  Instruction& instruction_;
-  const DataLayout& layout_;
 };
+
+Value* expansion_of(Instruction& instruction) {
+  Value* result = expand_float_operation(instruction);
+  return result ? result : IntegerExpander(instruction).run();
+}
 
 bool is_only_a_hint(const Instruction& instruction) {
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -296,7 +230,7 @@ std::vector<BinaryOperator*> expand_in_place(Function& kernel) {
       Instruction* previous = instruction.getPrevNode();
       if (is_only_a_hint(instruction)) {
         instruction.eraseFromParent();
-      } else if (Value* replacement = Expander(instruction).run()) {
+      } else if (Value* replacement = expansion_of(instruction)) {
         replace_instruction(instruction, replacement);
       } else {
         if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)

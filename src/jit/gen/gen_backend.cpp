@@ -14,6 +14,8 @@
 #include "gen/ir/text.h"
 #include "gen/select/primitives.h"
 #include "jit/gen/lowering.h"
+#include "jit/library/link.h"
+#include "jit/passes/address_spaces.h"
 #include "jit/passes/inline_all.h"
 #include "jit/passes/optimise.h"
 #include "jit/passes/space_queries.h"
@@ -76,6 +78,7 @@ void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, con
   run_passes(kernel, {sroa});
   place_variables(kernel, offsets, info);
   lower_generic_pointers(kernel, info.private_memory_size);
+  lower_wide_atomics(kernel, info);
   split_accesses(kernel);
   run_passes(kernel, {scalarise});
   expand_operations(kernel);
@@ -89,13 +92,16 @@ void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, con
   run_passes(kernel, {loop_simplify, lcssa});
 }
 
-gen::Request request_for(const gen::Generation& generation, const KernelInfo& info, const CodeOptions& options) {
+gen::Request request_for(const gen::Generation& generation, const llvm::Function& kernel, const KernelInfo& info,
+                         const CodeOptions& options) {
   gen::Request request{.generation = generation,
                        .private_size = static_cast<uint32_t>(info.private_memory_size),
                        .first_literal = input_count(info)};
   if (options.registers != 0) request.register_limit = options.registers;
   const auto& [x, y, z] = info.required_group_size;
   if (x != 0) request.max_lanes = std::clamp(std::bit_ceil(x * y * z), 8U, 32U);
+  // Programs that were written for Gen's sub-groups, with Beignet, assume at most this many.
+  if (calls_sub_group_functions(kernel)) request.max_lanes = std::min(request.max_lanes, 16U);
   const unsigned lanes =
       info.required_sub_group_size ? info.required_sub_group_size : std::min(options.lanes, generation.max_lanes);
   if (lanes != 0 && lanes != 8 && lanes != 16 && lanes != 32)
@@ -119,16 +125,24 @@ std::string statistics(const KernelInfo& info, const gen::Compiled& compiled) {
 void emit_for_gen(llvm::Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
                   Report& report) {
   const gen::Generation& generation = *gen::find_generation(target.name);
+  if (call_double_routines(module)) {
+    link_built_ins(module, gen_layers, is_gen_native);
+    for (llvm::Function& function : module) describe_primitive(function);
+  }
   for (llvm::Function& function : module) function.removeFnAttr(llvm::Attribute::NoInline);  // There are no calls.
   inline_all(module);
   gen::CodeImage image;
   const DataOffsets offsets = lay_out_data(module, image);
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == global_space)
+      binary.global_variable_size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+  }
   for (KernelInfo& info : binary.kernels) {
     llvm::Function& kernel = *module.getFunction(info.name);
     try {
       if (options.optimise) unroll_array_loops(kernel);
       lower_kernel(kernel, generation, offsets, info);
-      gen::Compiled compiled = gen::compile(kernel, request_for(generation, info, options));
+      gen::Compiled compiled = gen::compile(kernel, request_for(generation, kernel, info, options));
       const std::string code = gen::encode(compiled.program);
       compiled.code.entry = image.instructions.size();
       compiled.code.size = code.size();
@@ -152,6 +166,6 @@ void emit_for_gen(llvm::Module& module, const Target& target, const CodeOptions&
 
 }  // namespace
 
-const Backend gen_backend = {gen_layers, is_gen_native, prepare_for_gen, emit_for_gen};
+const Backend gen_backend = {gen_layers, is_gen_native, prepare_for_gen, emit_for_gen, mark_sub_group_users};
 
 }  // namespace cruller::jit

@@ -68,7 +68,8 @@ void describe_primitive(Function& declaration) {
   if (!facts) return;
   declaration.setWillReturn();
   declaration.setDoesNotThrow();
-  if (facts->primitive == gen::Primitive::write_texel) declaration.setOnlyAccessesInaccessibleMemory();
+  if (facts->primitive == gen::Primitive::write_texel || facts->primitive == gen::Primitive::reload_texel)
+    declaration.setOnlyAccessesInaccessibleMemory();
   if (!facts->is_pure) return;
   declaration.setDoesNotAccessMemory();
   declaration.setNotConvergent();
@@ -81,13 +82,13 @@ void describe_primitive(Function& declaration) {
   for (User* user : declaration.users()) cast<CallInst>(user)->setNotConvergent();
 }
 
-Value* call_primitive(IRBuilder<>& builder, std::string_view name, ArrayRef<Value*> arguments) {
+Value* call_primitive(IRBuilder<>& builder, std::string_view name, ArrayRef<Value*> arguments, Type* result) {
   const SmallVector<Type*> parameters(arguments.size(), builder.getInt32Ty());
   Module& module = *builder.GetInsertBlock()->getModule();
   const std::string symbol = concat(gen::primitive_prefix, name);
   Function* declaration = module.getFunction(symbol);
   if (!declaration) {
-    declaration = Function::Create(FunctionType::get(builder.getInt32Ty(), parameters, false),
+    declaration = Function::Create(FunctionType::get(result ? result : builder.getInt32Ty(), parameters, false),
                                    Function::ExternalLinkage, symbol, module);
     describe_primitive(*declaration);
   }
@@ -106,6 +107,12 @@ void resolve_launch_facts(Function& kernel, const KernelInfo& info) {
   for (Argument& argument : kernel.args()) {
     if (info.args[argument.getArgNo()].kind != ArgKind::image) continue;
     argument.replaceAllUsesWith(ConstantExpr::getIntToPtr(builder.getInt64(image++), argument.getType()));
+  }
+  if (!gen::fences_images(info)) {
+    for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+      const gen::PrimitiveFacts* facts = gen::primitive_called(instruction);
+      if (facts && facts->primitive == gen::Primitive::image_fence) instruction.eraseFromParent();
+    }
   }
   const auto& size = info.required_group_size;
   if (size[0] == 0) return;

@@ -8,13 +8,21 @@
 
 namespace cruller::jit {
 
+/// Notes which kernels call a function of sub-groups. It runs before the built-in functions are linked and inlined.
+void mark_sub_group_users(llvm::Module& module);
+bool calls_sub_group_functions(const llvm::Function& kernel);
+
 /// The index, among the launch's inputs, of the first dword after the arguments and their images.
 uint32_t input_count(const KernelInfo& info);
-/// Makes each image argument its index, and folds in a required group size. It runs before `optimise`.
+/// Makes each image argument its index, drops needless image fences, and folds in a required group size. It runs
+/// before `optimise`.
 void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
 /// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
 void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
 
+/// Replaces division, square roots and rounding of doubles with calls of kernels/gen/doubles.cl. False if there are
+/// none.
+bool call_double_routines(llvm::Module& module);
 /// Unrolls the loops that index a small private array, which can then live in registers rather than scratch space.
 void unroll_array_loops(llvm::Function& kernel);
 /// Copies and fills become loads and stores.
@@ -28,6 +36,8 @@ void place_variables(llvm::Function& kernel, const DataOffsets& offsets, KernelI
 
 /// A generic pointer into local memory has bit 31 set, which no other address has. Each access tests it.
 void lower_generic_pointers(llvm::Function& kernel, uint32_t private_size);
+/// Leaves 64-bit atomics only as updates of global memory. It may add to the kernel's local memory.
+void lower_wide_atomics(llvm::Function& kernel, KernelInfo& info);
 /// Leaves only loads and stores of `i8`, `i16` and `i32`.
 void split_accesses(llvm::Function& kernel);
 /// Rewrites the scalar operations that the EU lacks in terms of those that it has.
@@ -35,8 +45,9 @@ void expand_operations(llvm::Function& kernel);
 /// Joins neighbouring loads, and stores, and computes each address with as little work for each lane as it can.
 void merge_accesses(llvm::Function& kernel);
 
-/// A call of one of gen/select/primitives.h that takes and returns `i32`.
-llvm::Value* call_primitive(llvm::IRBuilder<>& builder, std::string_view name, llvm::ArrayRef<llvm::Value*> arguments);
+/// A call of one of gen/select/primitives.h that takes `i32`, and returns it unless `result` says otherwise.
+llvm::Value* call_primitive(llvm::IRBuilder<>& builder, std::string_view name, llvm::ArrayRef<llvm::Value*> arguments,
+                            llvm::Type* result = nullptr);
 /// Lets the optimiser move and merge a primitive's calls, if they are pure.
 void describe_primitive(llvm::Function& declaration);
 

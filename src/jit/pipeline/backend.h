@@ -28,6 +28,8 @@ struct Backend {
   /// Fills in `code`, and each kernel's memory sizes, widths and `device_data`; names and arguments are there already.
   void (*emit)(llvm::Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
                Report& report);
+  /// Optional. Runs first, while the calls of built-in functions can still be seen.
+  void (*survey)(llvm::Module& module) = nullptr;
 };
 
 /// If `stage` is the one that the options ask to see, adds the module's text to the report.

@@ -39,6 +39,7 @@ ProgramBinary build_executable(llvm::Module& module, const Target& target, const
   binary.kernels = describe_kernels(module);
 
   drop_unreachable_functions(module);
+  if (backend.survey) backend.survey(module);
   lower_printf(module, binary);
   make_division_safe(module);
   link_built_ins(module, backend.layers, backend.is_native);

@@ -58,6 +58,7 @@ std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const B
 ProgramBinary finish_program(llvm::Module& module, const wire::Request& request, const BuildOptions& options,
                              const Target& target, Report& report) {
   if (request.emit == "source") llvm::raw_string_ostream(report.emitted) << module;
+  if (request.emit == "bitcode") report.emitted = write_bitcode(module);
   refuse_assembly(module);
   if (request.action == Action::compile || options.has("-create-library")) {
     ProgramBinary binary;

@@ -1,6 +1,7 @@
 #include "runtime/build/builder.h"
 
 #include "common/limits.h"
+#include "runtime/build/dumps.h"
 #include "runtime/build/job.h"
 #include "runtime/build/search.h"
 
@@ -11,6 +12,7 @@ namespace cruller::build {
 extern "C" [[gnu::weak]] void cruller_build(const wire::Request& request, Result& result) {
   cache::Headers headers;
   result = run_job(request, headers, Purpose::run);
+  if (result.status == Status::ok) result.log += write_dumps(request, headers);
 }
 
 extern "C" void cruller_build_sealed(const wire::Request& request, Result& result) {

@@ -16,6 +16,7 @@ constexpr CommandFacts command_facts[] = {
     {0x0000, "MI_NOOP", {1, 1, 1}},
     {0x0280, "MI_ARB_CHECK", {1, 1, 1}},
     {0x0500, "MI_BATCH_BUFFER_END", {1, 1, 1}},
+    {0x0d00, "MI_MATH"},
     {0x1000, "MI_STORE_DATA_IMM"},
     {0x1100, "MI_LOAD_REGISTER_IMM"},
     {0x1200, "MI_STORE_REGISTER_MEM", {3, 4, 4}},

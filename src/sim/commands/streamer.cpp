@@ -71,6 +71,24 @@ class Streamer {
     context_.registers[command.dword(2)] = context_.registers[command.dword(1)];
   }
 
+  /// Only the low dwords of the general purpose registers, and only logic.
+  void math(const Structure& command) {
+    enum : uint16_t { source_a = 0x20, source_b, accumulator = 0x31, load = 0x080, and_ = 0x102, or_, store = 0x180 };
+    std::map<uint32_t, uint32_t> alu;
+    const auto general = [&](uint32_t number) -> uint32_t& { return context_.registers[0x2600 + 8 * number]; };
+    for (unsigned i = 1; i < length_; ++i) {
+      const uint32_t first = bits(command.dword(i), 19, 10);
+      const uint32_t second = bits(command.dword(i), 9, 0);
+      switch (bits(command.dword(i), 31, 20)) {
+        case load: alu[first] = general(second); break;
+        case and_: alu[accumulator] = alu[source_a] & alu[source_b]; break;
+        case or_: alu[accumulator] = alu[source_a] | alu[source_b]; break;
+        case store: general(first) = alu[second]; break;
+        default: throw Fault("the simulator has no ALU instruction ", hex(command.dword(i)));
+      }
+    }
+  }
+
   void store_register_memory(const Structure& command) {
     constexpr std::array<uint32_t, 2> timestamps = {0x2358, 0x23a8};
     const uint32_t number = command["Register Address"];
@@ -172,6 +190,7 @@ class Streamer {
       {"MI_LOAD_REGISTER_IMM", &Streamer::load_register_immediate},
       {"MI_LOAD_REGISTER_MEM", &Streamer::load_register_memory},
       {"MI_LOAD_REGISTER_REG", &Streamer::load_register_register},
+      {"MI_MATH", &Streamer::math},
       {"MI_STORE_REGISTER_MEM", &Streamer::store_register_memory},
       {"MI_STORE_DATA_IMM", &Streamer::store_data},
       {"PIPE_CONTROL", &Streamer::pipe_control},

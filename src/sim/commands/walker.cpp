@@ -35,6 +35,7 @@ class Walker {
     group_.binding_table = descriptor["Binding Table Pointer"];
     group_.sampler_table = descriptor["Sampler State Pointer"];
     group_.has_barrier = descriptor["Barrier Enable"];
+    group_.may_flush_sampler = bits(engine.context.registers[0xb118], 27, 27);
     group_.scratch_size = scratch_size_of(front_end_.scratch_code, version);
     group_.local_memory.resize(local_memory_size_of(descriptor["Shared Local Memory Size"], version));
     group_.threads.resize(command["Thread Width Counter Maximum"] + 1);

@@ -4,8 +4,12 @@
 namespace cruller::sim {
 namespace {
 
+[[noreturn]] void refuse_condition(Condition condition) {
+  throw Fault("the simulator has no condition ", static_cast<int>(condition), " for this opcode");
+}
+
 template <class T>
-bool satisfies(Condition condition, T a, T b) {
+[[gnu::always_inline]] inline bool satisfies(Condition condition, T a, T b) {
   switch (condition) {
     case Condition::z: return a == b;
     case Condition::nz: return a != b;
@@ -14,19 +18,20 @@ bool satisfies(Condition condition, T a, T b) {
     case Condition::l: return a < b;
     case Condition::le: return a <= b;
     case Condition::unordered: return std::isunordered(a, b);
-    default: throw Fault("the simulator has no condition ", static_cast<int>(condition), " for this opcode");
+    default: refuse_condition(condition);
   }
 }
 
-template <class T>
+/// `Count` is `unsigned`, or a constant for the common widths, whose loops the host then unrolls.
+template <class T, class Count>
 class Operation {
  public:
-  Operation(Thread& thread, const Instruction& in, const Chip& chip)
-      : thread_(thread), in_(in), chip_(chip), count_(in.lanes), enabled_(thread.execution_mask(in)) {
+  Operation(Thread& thread, const Instruction& in, const Chip& chip, Count count)
+      : thread_(thread), in_(in), chip_(chip), count_(count), enabled_(thread.execution_mask(in)) {
     if (in.opcode != Opcode::sel) enabled_ &= thread.predicate(in);
   }
 
-  void run() {
+  [[gnu::noinline]] void run() {
     for (unsigned i = 0; i < in_.source_count; ++i) fetch(in_.sources[i], sources_[i]);
     if (in_.opcode == Opcode::cmp || in_.opcode == Opcode::cmpn) return compare();
     if (in_.opcode == Opcode::sel) {
@@ -241,12 +246,22 @@ class Operation {
   Thread& thread_;
   const Instruction& in_;
   const Chip& chip_;
-  unsigned count_;
+  Count count_;
   uint32_t enabled_;
   bool wrote_accumulator_ = false;
   std::array<Lanes<T>, 3> sources_;
   Lanes<T> result_;
 };
+
+template <class T>
+void run_operation(Thread& thread, const Instruction& in, const Chip& chip) {
+  const auto run = [&]<class Count>(Count count) { Operation<T, Count>(thread, in, chip, count).run(); };
+  switch (in.lanes) {
+    case 1: return run(std::integral_constant<unsigned, 1>());
+    case 16: return run(std::integral_constant<unsigned, 16>());
+    default: return run(unsigned{in.lanes});
+  }
+}
 
 /// An unsigned 64-bit integer is the one source that int64_t cannot carry to a float.
 bool is_unsigned_qword_to_float(const Instruction& in) {
@@ -258,11 +273,11 @@ bool is_unsigned_qword_to_float(const Instruction& in) {
 void execute_arithmetic(Thread& thread, const Instruction& in, const Chip& chip) {
   const Type type = is_unsigned_qword_to_float(in) ? in.destination.type : in.execution_type;
   if (!is_float(type)) {
-    Operation<int64_t>(thread, in, chip).run();
+    run_operation<int64_t>(thread, in, chip);
   } else if (type == Type::df) {
-    Operation<double>(thread, in, chip).run();
+    Operation<double, unsigned>(thread, in, chip, in.lanes).run();
   } else {
-    Operation<float>(thread, in, chip).run();
+    run_operation<float>(thread, in, chip);
   }
 }
 

@@ -26,7 +26,8 @@ enum class Unit : uint8_t { alu, flow, send, other };
 enum class Type : uint8_t { ud, d, uw, w, ub, b, df, f, uq, q, hf };
 enum class File : uint8_t { null, general, architecture, immediate };
 
-constexpr unsigned size_of(Type type) { return std::array{4, 4, 2, 2, 1, 1, 8, 4, 8, 8, 2}[static_cast<int>(type)]; }
+inline constexpr std::array<uint8_t, 11> type_sizes = {4, 4, 2, 2, 1, 1, 8, 4, 8, 8, 2};
+constexpr unsigned size_of(Type type) { return type_sizes[static_cast<int>(type)]; }
 constexpr bool is_float(Type type) { return type == Type::f || type == Type::df || type == Type::hf; }
 
 /// A thread's registers are one array of bytes. These are the places in it.

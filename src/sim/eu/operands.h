@@ -16,7 +16,7 @@ using Lanes = std::array<T, 32>;
 
 /// Calls `visit` with a value of the C++ type that holds `type`.
 template <class Visit>
-void with_type(Type type, const Visit& visit) {
+[[gnu::always_inline]] inline void with_type(Type type, const Visit& visit) {
   switch (type) {
     case Type::ud: return visit(uint32_t{});
     case Type::d: return visit(int32_t{});
@@ -32,7 +32,7 @@ void with_type(Type type, const Visit& visit) {
   }
 }
 
-inline uint8_t* indirect_lane(Thread& thread, const Operand& operand, unsigned lane) {
+[[gnu::noinline]] inline uint8_t* indirect_lane(Thread& thread, const Operand& operand, unsigned lane) {
   const unsigned index = operand.address_register + (operand.address_per_row ? lane / operand.width : 0);
   const auto base = load<uint16_t>(thread.at(place::address + 2 * (index % 16)));
   const uint16_t place = base + operand.origin + operand.offsets[lane];
@@ -42,16 +42,17 @@ inline uint8_t* indirect_lane(Thread& thread, const Operand& operand, unsigned l
 
 // NOLINTBEGIN(bugprone-signed-char-misuse): the type `b` is a signed byte.
 template <class T>
-void read_lanes(Thread& thread, const Operand& from, unsigned count, uint32_t enabled, Lanes<T>& lanes) {
-  with_type(from.type, [&]<class Stored>(Stored) {
+[[gnu::always_inline]] inline void read_lanes(Thread& thread, const Operand& from, auto count, uint32_t enabled,
+                                              Lanes<T>& lanes) {
+  with_type(from.type, [&]<class Stored>(Stored) __attribute__((always_inline)) {
     const uint8_t* origin =
         from.file == File::immediate ? from.immediate.data() : thread.at(from.indirect ? 0 : from.origin);
-    if (from.indirect) {
+    if (from.indirect) [[unlikely]] {
       for (unsigned i = 0; i < count; ++i) {
         lanes[i] = enabled >> i & 1 ? static_cast<T>(load<Stored>(indirect_lane(thread, from, i))) : 0;
       }
     } else if (from.scalar) {
-      std::fill_n(lanes.begin(), count, static_cast<T>(load<Stored>(origin)));
+      std::fill_n(lanes.begin(), unsigned{count}, static_cast<T>(load<Stored>(origin)));
     } else if (from.packed) {
       for (unsigned i = 0; i < count; ++i) lanes[i] = static_cast<T>(load<Stored>(origin + i * sizeof(Stored)));
     } else {
@@ -81,10 +82,10 @@ To convert(From value, bool saturate) {
 }
 
 template <class T>
-void write_lanes(Thread& thread, const Operand& to, unsigned count, uint32_t enabled, bool saturate,
+void write_lanes(Thread& thread, const Operand& to, auto count, uint32_t enabled, bool saturate,
                  const Lanes<T>& lanes) {
   if (to.file == File::null) return;
-  with_type(to.type, [&]<class Stored>(Stored) {
+  with_type(to.type, [&]<class Stored>(Stored) __attribute__((always_inline)) {
     if (to.packed && !to.indirect && !saturate && enabled == low_mask(count)) {
       uint8_t* origin = thread.at(to.origin);
       for (unsigned i = 0; i < count; ++i) store(origin + i * sizeof(Stored), convert<Stored>(lanes[i], false));

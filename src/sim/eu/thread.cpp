@@ -1,7 +1,5 @@
 #include "sim/eu/thread.h"
 
-#include <xmmintrin.h>
-
 #include <bit>
 
 #include "sim/functions/message.h"
@@ -13,25 +11,6 @@ constexpr uint64_t turn_length = 1 << 14;
 /// Stands for i915's hang check.
 constexpr uint64_t thread_instruction_limit = 1 << 28;
 constexpr uint32_t kernel_size_limit = 1 << 26;
-
-/// While it lives, the host's arithmetic rounds and flushes as cr0 says.
-class FloatMode {
- public:
-  FloatMode() = default;
-  FloatMode(const FloatMode&) = delete;
-  ~FloatMode() { _mm_setcsr(saved_); }
-
-  static void follow(uint32_t control, const Chip& chip) {
-    constexpr unsigned flush_denormals = 0x8040;
-    constexpr std::array<unsigned, 4> rounding = {_MM_ROUND_NEAREST, _MM_ROUND_UP, _MM_ROUND_DOWN,
-                                                  _MM_ROUND_TOWARD_ZERO};
-    const bool keeps_denormals = chip.version >= 80 && bits(control, 7, 7);
-    _mm_setcsr(_MM_MASK_MASK | rounding[bits(control, 5, 4)] | (keeps_denormals ? 0 : flush_denormals));
-  }
-
- private:
-  unsigned saved_ = _mm_getcsr();
-};
 
 void wake_lanes(Thread& thread) {
   for (uint32_t rest = thread.waiting; rest; rest &= rest - 1) {
@@ -47,8 +26,9 @@ bool step(Thread& thread, Code& code, Group& group) {
   if (in.awaited) wake_lanes(thread);
   switch (in.unit) {
     case Unit::alu:
+      if (is_float(in.execution_type) || is_float(in.destination.type))
+        group.float_mode.follow(thread.dword(place::control), in.execution_type == Type::df, group.chip);
       execute_arithmetic(thread, in, group.chip);
-      if (in.destination.origin == place::control) FloatMode::follow(thread.dword(place::control), group.chip);
       break;
     case Unit::flow: execute_branch(thread, in, code); return true;
     case Unit::send: execute_send(thread, in, group); break;
@@ -95,8 +75,6 @@ uint32_t Thread::predicate(const Instruction& in) const {
 }
 
 bool run_thread(Thread& thread, Code& code, Group& group) {
-  const FloatMode mode;
-  FloatMode::follow(thread.dword(place::control), group.chip);
   uint64_t count = 0;
   try {
     while (!thread.ended && count < turn_length && step(thread, code, group)) ++count;

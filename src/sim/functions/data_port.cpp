@@ -10,6 +10,14 @@ namespace {
 constexpr uint32_t undefined_bytes = 0xcdcdcdcd;
 enum BindingIndex : uint8_t { stateless_incoherent = 253, shared_local = 254, stateless = 255 };
 
+// These keep what builds a message out of the loops over lanes.
+[[noreturn, gnu::noinline]] void refuse_local_byte(uint64_t offset) {
+  throw Fault("local memory has no byte ", offset);
+}
+[[noreturn, gnu::noinline]] void refuse_alignment(uint64_t address, unsigned unit) {
+  throw Fault("address ", hex(address), " is not aligned to ", unit, " bytes");
+}
+
 /// What a message's binding table index names.
 class Buffer {
  public:
@@ -32,11 +40,11 @@ class Buffer {
   }
 
   /// Null beyond a surface's end, where reads give 0 and writes are dropped.
-  uint8_t* at(uint64_t offset, unsigned size, bool write) const {
+  [[gnu::always_inline]] uint8_t* at(uint64_t offset, unsigned size, bool write) const {
     (write ? group_.counters.bytes_written : group_.counters.bytes_read) += size;
     if (local_) {
       offset &= 0xffff;
-      if (offset + size > group_.local_memory.size()) throw Fault("local memory has no byte ", offset + size - 1);
+      if (offset + size > group_.local_memory.size()) refuse_local_byte(offset + size - 1);
       return &group_.local_memory[offset];
     }
     if (offset + size > size_) return nullptr;
@@ -44,19 +52,20 @@ class Buffer {
   }
 
   template <unsigned size>
-  void read(uint64_t offset, uint8_t* to) const {
+  [[gnu::always_inline]] void read(uint64_t offset, uint8_t* to) const {
     const uint8_t* from = at(offset, size, false);
     from ? std::memcpy(to, from, size) : std::memset(to, 0, size);
   }
 
   template <unsigned size>
-  void write(uint64_t offset, const uint8_t* from) const {
+  [[gnu::always_inline]] void write(uint64_t offset, const uint8_t* from) const {
     if (uint8_t* to = at(offset, size, true)) std::memcpy(to, from, size);
   }
 
   /// Between memory and the byte `at` of the message's data, which starts `skip` bytes into its body.
   template <unsigned size>
-  void transfer(const Message& message, bool to_memory, uint64_t offset, size_t skip, size_t at) const {
+  [[gnu::always_inline]] void transfer(const Message& message, bool to_memory, uint64_t offset, size_t skip,
+                                       size_t at) const {
     to_memory ? write<size>(offset, &message.body[skip + at]) : read<size>(offset, &message.response[at]);
   }
 
@@ -83,7 +92,7 @@ struct Addresses {
 };
 
 uint64_t aligned(uint64_t address, unsigned unit) {
-  if (address % unit != 0) throw Fault("address ", hex(address), " is not aligned to ", unit, " bytes");
+  if (address % unit != 0) refuse_alignment(address, unit);
   return address;
 }
 
@@ -139,8 +148,10 @@ void scattered_bytes(const Message& message, const Addresses& addresses, unsigne
   const uint32_t global_offset = message.header ? message.header_dword(2) : 0;
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
     if (!write) message.output(addresses.lanes, 0, lane, undefined_bytes);
-    const auto transfer = size == 1 ? &Buffer::transfer<1> : size == 2 ? &Buffer::transfer<2> : &Buffer::transfer<4>;
-    (buffer.*transfer)(message, write, addresses[lane] + global_offset, addresses.size(), 4 * lane);
+    const uint64_t offset = addresses[lane] + global_offset;
+    if (size == 1) buffer.transfer<1>(message, write, offset, addresses.size(), 4 * lane);
+    if (size == 2) buffer.transfer<2>(message, write, offset, addresses.size(), 4 * lane);
+    if (size == 4) buffer.transfer<4>(message, write, offset, addresses.size(), 4 * lane);
   });
 }
 
@@ -200,7 +211,8 @@ enum AtomicOperation : uint8_t {
 };
 // clang-format on
 
-uint32_t apply_atomic(unsigned operation, uint32_t old, uint32_t a, uint32_t b) {
+template <class T>
+T apply_atomic(unsigned operation, T old, T a, T b) {
   switch (operation) {
     case atomic_and: return old & a;
     case atomic_or: return old | a;
@@ -212,8 +224,8 @@ uint32_t apply_atomic(unsigned operation, uint32_t old, uint32_t a, uint32_t b) 
     case atomic_add: return old + a;
     case atomic_sub: return old - a;
     case atomic_reverse_sub: return a - old;
-    case atomic_imax: return std::max<int32_t>(old, a);
-    case atomic_imin: return std::min<int32_t>(old, a);
+    case atomic_imax: return std::max<std::make_signed_t<T>>(old, a);
+    case atomic_imin: return std::min<std::make_signed_t<T>>(old, a);
     case atomic_umax: return std::max(old, a);
     case atomic_umin: return std::min(old, a);
     case atomic_compare_write: return old == a ? b : old;
@@ -221,24 +233,27 @@ uint32_t apply_atomic(unsigned operation, uint32_t old, uint32_t a, uint32_t b) 
   }
 }
 
+/// T is the type of the data.
+template <class T>
 void untyped_atomic(const Message& whole, bool wide) {
   const Message message = with_sample_mask(whole);
-  if (wide && message.field(12, 12)) throw Fault("the simulator has no 64-bit atomics");
   const Addresses addresses{message, wide || message.field(12, 12) ? 8U : 16U, wide};
   const unsigned operation = message.field(11, 8);
   const bool returns = message.field(13, 13);
   const bool counts = operation == atomic_inc || operation == atomic_dec || operation == atomic_predec;
   const unsigned operands = counts ? 0 : operation == atomic_compare_write ? 2 : 1;
-  message.expect_lengths(addresses.size() + 4 * addresses.lanes * operands, returns ? 4 * addresses.lanes : 0);
+  const size_t slot_size = sizeof(T) * addresses.lanes;
+  message.expect_lengths(addresses.size() + slot_size * operands, returns ? slot_size : 0);
+  if (wide && message.field(7, 0) == shared_local) throw Fault("local memory has no 64-bit addresses");
   const Buffer buffer(message, wide);
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
     const auto operand = [&](unsigned i) {
-      return i < operands ? message.input(addresses.lanes, (wide ? 2 : 1) + i, lane) : 0;
+      return i < operands ? load<T>(&message.body[addresses.size() + i * slot_size + lane * sizeof(T)]) : 0;
     };
-    uint8_t* bytes = buffer.at(aligned(addresses[lane], 4), 4, true);
-    const uint32_t old = bytes ? load<uint32_t>(bytes) : 0;
-    if (bytes) store(bytes, apply_atomic(operation, old, operand(0), operand(1)));
-    if (returns) message.output(addresses.lanes, 0, lane, old - (operation == atomic_predec));
+    uint8_t* bytes = buffer.at(aligned(addresses[lane], sizeof(T)), sizeof(T), true);
+    const T old = bytes ? load<T>(bytes) : 0;
+    if (bytes) store(bytes, apply_atomic<T>(operation, old, operand(0), operand(1)));
+    if (returns) store<T>(&message.response[lane * sizeof(T)], old - (operation == atomic_predec));
   });
 }
 
@@ -269,7 +284,7 @@ void data_port_0_message(const Message& message) {
       if (has_untyped) return untyped(message, false, write);
       break;
     case 6:
-      if (has_untyped) return untyped_atomic(message, false);
+      if (has_untyped) return untyped_atomic<uint32_t>(message, false);
       break;
     case 7: return;  // A fence: each message here is complete before the next starts.
   }
@@ -282,7 +297,7 @@ void data_port_1_message(const Message& message) {
   switch (type) {
     case 0x01:
     case 0x09: return untyped(message, false, type == 0x09);
-    case 0x02: return untyped_atomic(message, false);
+    case 0x02: return untyped_atomic<uint32_t>(message, false);
     case 0x04:
     case 0x0a: return media_block_message(message, type == 0x0a);
     case 0x05:
@@ -291,7 +306,8 @@ void data_port_1_message(const Message& message) {
     case 0x1a: return wide_scattered(message, type == 0x1a);
     case 0x11:
     case 0x19: return untyped(message, true, type == 0x19);
-    case 0x12: return untyped_atomic(message, true);
+    case 0x12:
+      return message.field(12, 12) ? untyped_atomic<uint64_t>(message, true) : untyped_atomic<uint32_t>(message, true);
     case 0x14:
     case 0x15: return wide_block(message, type == 0x15);
     default: throw Fault("unknown data port 1 message ", type);

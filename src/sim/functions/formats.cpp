@@ -73,8 +73,15 @@ constexpr Format formats[] = {
 
 /// The channels of a texel that a letter of Format::order fills.
 unsigned channels_of(char letter) {
-  constexpr std::string_view letters = "XRGBALI";
-  return std::array{0, 1, 2, 4, 8, 7, 15}[letters.find(letter)];
+  switch (letter) {
+    case 'R': return 1;
+    case 'G': return 2;
+    case 'B': return 4;
+    case 'A': return 8;
+    case 'L': return 7;
+    case 'I': return 15;
+    default: return 0;
+  }
 }
 
 uint32_t unpack_channel(Format::Kind kind, uint32_t field, unsigned width) {

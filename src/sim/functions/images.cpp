@@ -28,6 +28,7 @@ constexpr SamplerMessage sampler_messages[] = {
 };
 
 const Surface& image_of(const Message& message) {
+  message.group.float_mode.reset();  // The shared functions do not look at cr0.
   const Surface& surface = message.group.surface(message.field(7, 0));
   if (!surface.format) throw Fault("surface ", message.field(7, 0), " has no format");
   return surface;
@@ -105,6 +106,11 @@ Texel sample(Group& group, const Surface& surface, const Sampler& sampler, const
 
 void sampler_message(const Message& message) {
   Group& group = message.group;
+  constexpr unsigned simd32_cache_flush = 0x7f;
+  if (message.field(18, 12) == simd32_cache_flush) {
+    if (!group.may_flush_sampler) throw Fault("an image fence needs L3SQCREG4's read-only shortcut turned off");
+    return message.expect_lengths(0, place::register_size);
+  }
   const auto* kind = std::ranges::find_if(sampler_messages, [&](const SamplerMessage& entry) {
     return entry.type == message.field(16, 12) && entry.first_version <= group.chip.version &&
            group.chip.version <= entry.last_version;
@@ -148,6 +154,9 @@ void media_block_message(const Message& message, bool write) {
   const unsigned pitch = std::bit_ceil<unsigned>(std::max(width, 4));
   if (surface.kind != Surface::two_d || width > 32)
     throw Fault("a media block is at most 32 bytes wide, in a 2D surface");
+  if (pitch * height > 256) throw Fault("a media block has more than 256 bytes");
+  if (surface.tiling == Surface::linear && surface.pitch % 64 != 0)
+    throw Fault("a media block needs a linear surface's pitch to be a multiple of 64, not ", surface.pitch);
   if (write && (left | width) % 4 != 0) throw Fault("a media block write is not aligned to dwords");
   message.expect_lengths(write ? pitch * height : 0, write ? 0 : pitch * height);
   (write ? group.counters.bytes_written : group.counters.bytes_read) += width * height;

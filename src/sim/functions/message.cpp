@@ -103,7 +103,7 @@ void execute_send(Thread& thread, const Instruction& in, Group& group) {
 
   std::array<uint8_t, 30 * place::register_size> payload;  // A copy, as the response may overlap it.
   std::memcpy(payload.data(), first.data(), first.size());
-  std::memcpy(payload.data() + first.size(), second.data(), second.size());
+  if (!second.empty()) std::memcpy(payload.data() + first.size(), second.data(), second.size());
   const size_t header_size = bits(descriptor, 19, 19) * place::register_size;
   const Message message{thread,
                         group,

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/eu/float_mode.h"
 #include "sim/eu/thread.h"
 #include "sim/functions/state.h"
 
@@ -30,11 +31,13 @@ struct Group {
   uint32_t sampler_table = 0;
   uint32_t scratch_size = 0;
   bool has_barrier = false;
+  bool may_flush_sampler = false;  ///< L3SQCREG4 is set as WaDisableLSQCROPERFforOCL says.
 
   std::vector<Thread> threads{};
   std::vector<uint8_t> local_memory{};
   uint32_t id_in_subslice = 0;  ///< Names its barrier, and on Haswell its local memory.
   unsigned threads_at_barrier = 0;
+  FloatMode float_mode{};
 
   const Surface& surface(unsigned index);
   const Sampler& sampler(unsigned index);

@@ -23,7 +23,8 @@ Node::Node(const Chip& chip) : chip_(chip), file_(memfd_create("i915-sim", MFD_C
 
 Node::~Node() {
   for (const auto& [handle, object] : objects_) {
-    if (object.file_offset || object.inode) munmap(object.host, object.size);
+    if (object.file_offset || object.shared) munmap(object.host, object.size);
+    if (object.shared) close(object.shared->descriptor);
   }
   close(file_);
 }
@@ -55,6 +56,9 @@ int Node::dispatch(unsigned long request, void* argument) {
     case _IOC_NR(DRM_IOCTL_I915_GEM_CREATE): return call(&Node::create_object, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_USERPTR): return call(&Node::create_user_object, argument);
     case _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE): return call(&Node::import_object, argument);
+    case _IOC_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD): return call(&Node::export_object, argument);
+    case _IOC_NR(DRM_IOCTL_GEM_FLINK): return call(&Node::name_object, argument);
+    case _IOC_NR(DRM_IOCTL_GEM_OPEN): return call(&Node::open_object, argument);
     case _IOC_NR(DRM_IOCTL_GEM_CLOSE): return call(&Node::close_object, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP): return call(&Node::map_through_cpu, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP_GTT): return call(&Node::get_map_offset, argument);

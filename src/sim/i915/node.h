@@ -29,6 +29,13 @@ class Node final : public Simulator {
  private:
   static constexpr uint64_t page_size = 4096;
 
+  /// A file that stands for a dma-buf. Only such an object can be named or exported.
+  struct SharedFile {
+    int descriptor;
+    uint64_t inode;
+    uint32_t name = 0;
+  };
+
   struct Object {
     uint8_t* host = nullptr;
     uint64_t size = 0;
@@ -37,7 +44,7 @@ class Node final : public Simulator {
     uint32_t tiling = I915_TILING_NONE;
     uint32_t caching = I915_CACHING_NONE;
     bool read_only = false;
-    uint64_t inode = 0;  ///< Of an imported file, which stands for a dma-buf.
+    std::optional<SharedFile> shared{};  ///< Of an imported object.
   };
 
   struct Context {
@@ -70,7 +77,7 @@ class Node final : public Simulator {
   void* map_object(const Object& object, uint64_t offset, uint64_t size) const;
   int create_object(drm_i915_gem_create& request);
   int create_user_object(drm_i915_gem_userptr& request);
-  int import_object(drm_prime_handle& request);
+
   int close_object(drm_gem_close& request);
   int map_through_cpu(drm_i915_gem_mmap& request);
   int get_map_offset(drm_i915_gem_mmap_gtt& request);
@@ -85,6 +92,13 @@ class Node final : public Simulator {
   int destroy_sync(drm_syncobj_destroy& request);
   int wait_for_syncs(drm_syncobj_wait& request);
   int set_syncs(const drm_syncobj_array& request, bool signalled);
+
+  // sharing.cpp
+  int import_object(drm_prime_handle& request);
+  int add_shared_object(int descriptor, uint32_t& handle);
+  int export_object(drm_prime_handle& request);
+  int name_object(drm_gem_flink& request);
+  int open_object(drm_gem_open& request);
 
   // execbuffer.cpp
   int execute(drm_i915_gem_execbuffer2& request);

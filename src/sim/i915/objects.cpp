@@ -1,7 +1,7 @@
 // Buffer objects and sync objects.
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,20 +61,6 @@ int Node::create_user_object(drm_i915_gem_userptr& request) {
   return 0;
 }
 
-int Node::import_object(drm_prime_handle& request) {
-  struct stat status{};
-  if (fstat(request.fd, &status) != 0) return EBADF;
-  for (const auto& [handle, object] : objects_) {
-    if (object.inode == status.st_ino) return request.handle = handle, 0;
-  }
-  const uint64_t size = align_up(status.st_size, page_size);
-  void* host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, request.fd, 0);
-  if (host == MAP_FAILED) return EINVAL;
-  request.handle = next_handle_++;
-  objects_[request.handle] = {.host = static_cast<uint8_t*>(host), .size = size, .inode = status.st_ino};
-  return 0;
-}
-
 int Node::close_object(drm_gem_close& request) {
   const Object* object = find_object(request.handle);
   if (!object) return EINVAL;
@@ -83,7 +69,10 @@ int Node::close_object(drm_gem_close& request) {
     fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(*object->file_offset),
               static_cast<off_t>(object->size));
   }
-  if (object->inode) munmap(object->host, object->size);
+  if (object->shared) {
+    munmap(object->host, object->size);
+    close(object->shared->descriptor);
+  }
   objects_.erase(request.handle);
   return 0;
 }

@@ -1,4 +1,4 @@
-// libcruller-i915-sim.so: preloaded under any driver, it offers the simulator as /dev/dri/renderD128.
+// libcruller-i915-sim.so: preloaded under any driver, it offers the simulator as /dev/dri/renderD128 and card0.
 //
 //   CRULLER_SIM_CHIP   The chip; skl if unset.
 //   CRULLER_SIM_TRACE  A file to which each field of each batch is appended, and then the batch's counts.
@@ -31,6 +31,7 @@ using cruller::sim::Simulator;
 using cruller::sim::TracedField;
 
 constexpr std::string_view node_path = "/dev/dri/renderD128";
+constexpr std::string_view primary_path = "/dev/dri/card0";
 constexpr int fault_status = 70;
 
 template <class Function>
@@ -94,7 +95,7 @@ OpenNode* node_of(int file) {
 
 int open_path(const char* path, int flags, mode_t mode) {
   if (!path || !std::string_view(path).starts_with("/dev/dri/")) return openat(AT_FDCWD, path, flags, mode);
-  if (path != node_path) {
+  if (path != node_path && path != primary_path) {
     errno = ENOENT;
     return -1;
   }
@@ -109,7 +110,7 @@ mode_t mode_argument(int flags, va_list arguments) {
 drmDevice* describe_device() {
   static drmPciBusInfo bus = {.domain = 0, .bus = 0, .dev = 2, .func = 0};
   static drmPciDeviceInfo info = {0x8086, chosen_chip().pci_id, 0x8086, 0, 0};
-  static std::string primary = "/dev/dri/card0";
+  static std::string primary(primary_path);
   static std::string render(node_path);
   static std::array<char*, DRM_NODE_MAX> nodes = {primary.data(), nullptr, render.data()};
   static drmDevice device = {nodes.data(), 1 << DRM_NODE_RENDER, DRM_BUS_PCI, {.pci = &bus}, {.pci = &info}};
