@@ -52,8 +52,8 @@ class Heap {
 /// A command or a state structure, filled in where it lies.
 class Packet {
  public:
-  Packet(Heap& heap, unsigned version, unsigned dwords, size_t alignment)
-      : heap_(heap), gen8_(version >= 80), offset_(heap.add(4 * dwords, alignment)) {}
+  Packet(Heap& heap, const Generation& generation, unsigned dwords, size_t alignment)
+      : heap_(heap), gen8_(generation.version >= 80), offset_(heap.add(4 * dwords, alignment)) {}
 
   uint32_t offset() const { return offset_; }
   /// Each does nothing on a chip that lacks the field. A value that does not fit is an error.
@@ -77,6 +77,7 @@ class Batch {
   ~Batch() { close_context(); }
 
   const Design& design() const { return gpu_.design(); }
+  const Generation& generation() const { return gpu_.generation(); }
   bool is_open() const { return !objects_.empty(); }
   void open();
   /// Keeps the object resident. `fixups` are places in it that hold `values`, to which its own address is added.

@@ -5,6 +5,28 @@
 namespace cruller::drm {
 namespace {
 
+constexpr Generation gen7{.target = "gen7", .version = 70, .scratch = {1 << 10, 12 << 10, false}};
+constexpr Generation gen7_5{
+    .target = "gen7.5", .version = 75, .scratch = {2 << 10, 2 << 20, true}, .has_channel_selects = true};
+constexpr Generation gen8{.target = "gen8",
+                          .version = 80,
+                          .max_lanes = 32,
+                          .surface_state_dwords = 16,
+                          .scratch = {1 << 10, 2 << 20, true},
+                          .has_own_addresses = true,
+                          .has_indirect_data = true,
+                          .has_one_l3_register = true,
+                          .has_channel_selects = true,
+                          .has_plain_tiles = true,
+                          .has_image_fence = true};
+constexpr Generation gen9 = [] {
+  Generation next = gen8;
+  next.target = "gen9";
+  next.version = 90;
+  next.masks_pipeline_select = next.doubles_local_memory = next.packs_1d_layers = true;
+  return next;
+}();
+
 // Gen7's are L3CNTLREG2, from the manuals' validated configurations: 16 ways each for data and for read-only clients.
 // Broadwell's and Gen9's are L3CNTLREG, with the values that Intel's driver writes.
 constexpr L3Partition ivy_bridge_l3{0x02040040, 0x020400a1, 0x00730000};
@@ -13,17 +35,17 @@ constexpr L3Partition haswell_l3{0x02040040, 0x020400a1, 0x00610000};
 constexpr L3Partition braswell_l3{0x60000060, 0x60000021};
 constexpr L3Partition core_l3{0x80000340, 0x60000321};
 
-constexpr Design ivy_bridge_gt1{"Ivy Bridge", "gen7", 70, 6, 64, 1, ivy_bridge_l3};
-constexpr Design ivy_bridge{"Ivy Bridge", "gen7", 70, 8, 64, 1, ivy_bridge_l3};
-constexpr Design bay_trail{"Bay Trail", "gen7", 70, 8, 32, 1, bay_trail_l3};
-constexpr Design haswell{"Haswell", "gen7.5", 75, 7, 128, 1, haswell_l3};
-constexpr Design broadwell{"Broadwell", "gen8", 80, 7, 56, 0x18, core_l3};
-constexpr Design braswell{"Braswell", "gen8", 80, 7, 56, 0x18, braswell_l3};
-constexpr Design skylake{"Skylake", "gen9", 90, 7, 56, 2, core_l3};
-constexpr Design kaby_lake{"Kaby Lake", "gen9", 90, 7, 56, 2, core_l3};
-constexpr Design coffee_lake{"Coffee Lake", "gen9", 90, 7, 56, 2, core_l3};
-constexpr Design apollo_lake{"Apollo Lake", "gen9", 90, 6, 36, 2, core_l3};
-constexpr Design gemini_lake{"Gemini Lake", "gen9", 90, 6, 36, 2, core_l3};
+constexpr Design ivy_bridge_gt1{"Ivy Bridge", gen7, 6, 64, 1, ivy_bridge_l3};
+constexpr Design ivy_bridge{"Ivy Bridge", gen7, 8, 64, 1, ivy_bridge_l3};
+constexpr Design bay_trail{"Bay Trail", gen7, 8, 32, 1, bay_trail_l3};
+constexpr Design haswell{"Haswell", gen7_5, 7, 128, 1, haswell_l3};
+constexpr Design broadwell{"Broadwell", gen8, 7, 56, 0x18, core_l3};
+constexpr Design braswell{"Braswell", gen8, 7, 56, 0x18, braswell_l3};
+constexpr Design skylake{"Skylake", gen9, 7, 56, 2, core_l3};
+constexpr Design kaby_lake{"Kaby Lake", gen9, 7, 56, 2, core_l3};
+constexpr Design coffee_lake{"Coffee Lake", gen9, 7, 56, 2, core_l3};
+constexpr Design apollo_lake{"Apollo Lake", gen9, 6, 36, 2, core_l3};
+constexpr Design gemini_lake{"Gemini Lake", gen9, 6, 36, 2, core_l3};
 
 // Gen9 numbers its threads as if each slice had four subslices (MEDIA_VFE_STATE, Scratch Space Base Pointer).
 constexpr Chip known_chips[] = {

@@ -14,11 +14,35 @@ struct L3Partition {
   uint32_t credits = 0;  ///< L3SQCREG1, on Gen7.
 };
 
+/// MEDIA_VFE_STATE's Per Thread Scratch Space, which counts units, or doubles the size with each step.
+struct ScratchSizes {
+  uint32_t unit;
+  uint32_t most;
+  bool doubles;
+};
+
+/// All that the driver does differently from one generation to the next, but for where the fields lie.
+struct Generation {
+  std::string_view target;
+  unsigned version;  ///< Ten times the generation.
+  unsigned max_lanes = 16;
+  unsigned surface_state_dwords = 8;
+  ScratchSizes scratch;
+  bool has_own_addresses = false;  ///< A process pins its objects. Otherwise the kernel relocates each batch.
+  bool has_indirect_data = false;  ///< Otherwise the payload goes through the CURBE, whole for each thread.
+  bool has_one_l3_register = false;
+  bool has_channel_selects = false;
+  bool has_plain_tiles = false;  ///< Gen7 may swizzle a tile's addresses by the memory's channels.
+  bool has_image_fence = false;
+  bool masks_pipeline_select = false;
+  bool doubles_local_memory = false;  ///< Shared Local Memory Size is an exponent, and not a count of 4 KiB.
+  bool packs_1d_layers = false;       ///< They lie side by side, and their pitch counts pixels.
+};
+
 /// What all the chips of one design share.
 struct Design {
   std::string_view name;
-  std::string_view target;
-  unsigned version;  ///< Ten times the generation.
+  const Generation& generation;
   unsigned threads_per_eu;
   /// The thread ids that a subslice may hand out, which on some designs have gaps. Each needs its scratch memory.
   unsigned thread_ids_per_subslice;

@@ -33,9 +33,8 @@ constexpr Field whole_dword(int gen7, int gen8) {
 }
 
 Packet command(Batch& batch, const Opcode& opcode) {
-  const unsigned version = batch.design().version;
-  const unsigned dwords = opcode.dwords[version / 10 - 7];
-  Packet packet(batch.commands, version, dwords, 4);
+  const unsigned dwords = opcode.dwords[batch.generation().version / 10 - 7];
+  Packet packet(batch.commands, batch.generation(), dwords, 4);
   packet.set(whole_dword(0, 0), uint32_t{opcode.high_word} << 16 | (dwords > 1 ? dwords - 2 : 0));
   return packet;
 }
@@ -89,7 +88,7 @@ void select_gpgpu(Batch& batch) {
   emit_pipe_control(batch, all_read_caches);
   Packet select = command(batch, PIPELINE_SELECT);
   select.set(pipeline_selection, gpgpu);
-  if (batch.design().version >= 90) select.set(media_sampler_dop_clock_gate_enable, 1).set(mask_bits, 0x13);
+  if (batch.generation().masks_pipeline_select) select.set(media_sampler_dop_clock_gate_enable, 1).set(mask_bits, 0x13);
 }
 
 void set_base_addresses(Batch& batch) {
@@ -122,7 +121,7 @@ void set_base_addresses(Batch& batch) {
 uint32_t encode_local_memory_size(const Design& design, uint32_t size) {
   if (size == 0) return 0;
   const uint32_t kilobytes = std::bit_ceil<uint32_t>(divide_up(size, 1024));
-  return design.version >= 90 ? std::bit_width(kilobytes) : divide_up(kilobytes, 4);
+  return design.generation.doubles_local_memory ? std::bit_width(kilobytes) : divide_up(kilobytes, 4);
 }
 
 uint32_t add_interface_descriptor(Batch& batch, const Walker& walker) {
@@ -137,7 +136,7 @@ uint32_t add_interface_descriptor(Batch& batch, const Walker& walker) {
   constexpr Field shared_local_memory_size{5, 6, 16, 5};
   constexpr Field barrier_enable{5, 6, 21, 1};
   constexpr Field cross_thread_constant_data_read_length{-1, 7, 0, 8};
-  return Packet(batch.dynamic, batch.design().version, 8, 64)
+  return Packet(batch.dynamic, batch.generation(), 8, 64)
       .point(kernel_start_pointer, walker.kernel)
       .set(denorm_mode, 1)
       .set(sampler_count, divide_up(walker.sampler_count, 4))
@@ -155,13 +154,12 @@ uint32_t add_interface_descriptor(Batch& batch, const Walker& walker) {
 }  // namespace
 
 std::pair<uint32_t, uint32_t> encode_scratch_size(const Design& design, uint32_t size) {
-  const uint32_t most = design.version == 70 ? 12 << 10 : 2 << 20;
+  const auto [unit, most, doubles] = design.generation.scratch;
   require(size <= most, CL_OUT_OF_RESOURCES, "the kernel needs ", size,
           " bytes of private memory for each thread, and ", design.name, " gives up to ", most);
-  if (design.version == 70) return {divide_up(size, 1024) - 1, round_up(size, 1024)};
-  const uint32_t least = design.version == 75 ? 2048 : 1024;
-  const uint32_t given = std::bit_ceil(std::max(size, least));
-  return {std::countr_zero(given / least), given};
+  if (!doubles) return {divide_up(size, unit) - 1, round_up(size, unit)};
+  const uint32_t given = std::bit_ceil(std::max(size, unit));
+  return {std::countr_zero(given / unit), given};
 }
 
 void emit_pipe_control(Batch& batch, uint32_t flags) { command(batch, PIPE_CONTROL).set(whole_dword(1, 1), flags); }
@@ -181,7 +179,7 @@ void emit_l3_partition(Batch& batch, bool with_local_memory) {
   // The cache must hold nothing when its ways change hands, and the invalidation is not ordered with the stall.
   emit_pipe_control(batch, all_read_caches);
   emit_pipe_control(batch, dc_flush | command_streamer_stall);
-  if (batch.design().version >= 80) return load_register(batch, L3CNTLREG, value);
+  if (batch.generation().has_one_l3_register) return load_register(batch, L3CNTLREG, value);
   load_register(batch, L3SQCREG1, l3.credits);
   load_register(batch, L3CNTLREG2, value);
   load_register(batch, L3CNTLREG3, 0);
@@ -222,7 +220,8 @@ void emit_walker(Batch& batch, const Walker& walker) {
 
   if (walker.fences_images) set_read_only_shortcut(batch, false);
   command(batch, MEDIA_STATE_FLUSH);
-  if (batch.design().version < 80) load_dynamic_state(batch, MEDIA_CURBE_LOAD, walker.payload, walker.payload_size);
+  if (!batch.generation().has_indirect_data)
+    load_dynamic_state(batch, MEDIA_CURBE_LOAD, walker.payload, walker.payload_size);
   load_dynamic_state(batch, MEDIA_INTERFACE_DESCRIPTOR_LOAD, add_interface_descriptor(batch, walker),
                      gen::register_size);
   const uint32_t last_lanes = (walker.work_items - 1) % walker.simd_width + 1;

@@ -12,7 +12,8 @@ namespace {
 
 class GenDevice : public Device {
  public:
-  explicit GenDevice(std::unique_ptr<Node> node) : gpu_(std::move(node)), target_(find_target(gpu_.design().target)) {
+  explicit GenDevice(std::unique_ptr<Node> node)
+      : gpu_(std::move(node)), target_(find_target(gpu_.generation().target)) {
     // Code, state and scratch memory share the window with the host's objects; on Gen7 other processes do too.
     const uint64_t room = gpu_.pins() ? gen::window_size - (uint64_t{256} << 20) : gen::window_size / 2;
     limits_.memory_size = std::min(room, physical_memory() / 2);
@@ -32,18 +33,19 @@ class GenDevice : public Device {
 
   DeviceDescription describe() const override {
     const std::string_view tier = gpu_.chip().tier;
-    return {
-        .name = concat("Intel HD Graphics, ", gpu_.design().name, tier.empty() ? "" : " ", tier,
-                       gpu_.node().simulated() ? " (simulated)" : ""),
-        .vendor = "Intel",
-        .vendor_id = 0x8086,
-        .compute_units = gpu_.eus(),
-        .clock_mhz = 1000,  // A render node does not tell. All these chips reach from 650 to 1300.
-        .cache_size = 256 << 10,
-        .dedicated_local_memory = true,
-        .sub_group_sizes = gpu_.design().version >= 80 ? std::vector<size_t>{8, 16, 32} : std::vector<size_t>{8, 16},
-        .pci_device_id = gpu_.pci_id(),
-        .gen_version = gpu_.design().version};
+    std::vector<size_t> sub_group_sizes;
+    for (size_t lanes = 8; lanes <= gpu_.generation().max_lanes; lanes *= 2) sub_group_sizes.push_back(lanes);
+    return {.name = concat("Intel HD Graphics, ", gpu_.design().name, tier.empty() ? "" : " ", tier,
+                           gpu_.node().simulated() ? " (simulated)" : ""),
+            .vendor = "Intel",
+            .vendor_id = 0x8086,
+            .compute_units = gpu_.eus(),
+            .clock_mhz = 1000,  // A render node does not tell. All these chips reach from 650 to 1300.
+            .cache_size = 256 << 10,
+            .dedicated_local_memory = true,
+            .sub_group_sizes = sub_group_sizes,
+            .pci_device_id = gpu_.pci_id(),
+            .gen_version = gpu_.generation().version};
   }
 
   std::span<const cl_image_format> image_formats() const override { return formats_; }

@@ -39,9 +39,9 @@ void GenMemory::choose_own_layout() {
   if (!image || image->format.image_channel_order == CL_NV12_INTEL) return;
   ImageLayout layout = *image;
   const size_t row = layout.size[0] * layout.pixel_size;
-  // Tiles keep a pixel near those above and below it. Gen7 may swizzle their addresses by the memory's channels.
+  // Tiles keep a pixel near those above and below it.
   if (storage_.traits().y_tiled ||
-      (storage_.traits().hidden && layout.type == CL_MEM_OBJECT_IMAGE2D && gpu_.design().version >= 80)) {
+      (storage_.traits().hidden && layout.type == CL_MEM_OBJECT_IMAGE2D && gpu_.generation().has_plain_tiles)) {
     tiling_ = Tiling::y_major;
     layout.row_pitch = round_up(layout.row_pitch, y_tile_width);
     layout.slice_pitch = layout.row_pitch * round_up(layout.size[1], y_tile_height);

@@ -82,7 +82,8 @@ void GenStream::set_pipeline_state(const gen::KernelCode& code, const Walker& wa
   }
   FrontEnd wanted = front_end_;
   wanted.threads = gpu_.threads();
-  if (!gpu_.pins()) wanted.curbe_registers = std::max(wanted.curbe_registers, walker.payload_size / gen::register_size);
+  if (!gpu_.generation().has_indirect_data)
+    wanted.curbe_registers = std::max(wanted.curbe_registers, walker.payload_size / gen::register_size);
   if (code.scratch_size > 0) {
     const auto [scratch_code, per_thread] = encode_scratch_size(gpu_.design(), code.scratch_size);
     const size_t size =
@@ -106,7 +107,7 @@ void GenStream::record(const Launch& launch, Counters& counters) {
                 .sampler_count = code.uses_sampler ? static_cast<uint32_t>(gen::sampler_table.size()) : 0,
                 .local_memory_size = static_cast<uint32_t>(launch.local_memory_size),
                 .uses_barrier = code.uses_barrier,
-                .fences_images = gen::fences_images(launch.kernel()) && gpu_.design().version >= 80,
+                .fences_images = gen::fences_images(launch.kernel()) && gpu_.generation().has_image_fence,
                 .simd_width = launch.kernel().simd_width};
   for (const auto& [shape, groups] : split_range(launch.range)) {
     walker.groups = groups;

@@ -55,11 +55,11 @@ class Gpu {
   Node& node() const { return *node_; }
   const Chip& chip() const { return *chip_; }
   const Design& design() const { return chip_->design; }
+  const Generation& generation() const { return design().generation; }
   uint16_t pci_id() const { return pci_id_; }
   unsigned eus() const { return eus_; }
   unsigned threads() const { return eus_ * design().threads_per_eu; }
-  /// Whether this process has addresses of its own, and so chooses them.
-  bool pins() const { return design().version >= 80; }
+  bool pins() const { return generation().has_own_addresses; }
 
   /// Returns 0 or an `errno` value, having repeated a request that was only interrupted.
   int try_call(unsigned long request, void* argument) const { return node_->retry(request, argument); }

@@ -33,7 +33,7 @@ void Inputs::add_payload(Batch& batch, const gen::KernelCode& code, const std::a
   const uint32_t id_size = round_up(walker.simd_width * sizeof(uint16_t), gen::register_size);
   const uint32_t ids_size = code.local_id_count * id_size;
   const uint32_t constants_size = round_up(4 * code.constants.size(), gen::register_size);
-  const bool shares_constants = batch.design().version >= 80;
+  const bool shares_constants = batch.generation().has_indirect_data;
   const uint32_t shared_size = shares_constants ? constants_size : 0;
   const uint32_t thread_size = ids_size + constants_size - shared_size;
   walker.cross_thread_registers = shared_size / gen::register_size;

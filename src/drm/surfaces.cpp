@@ -37,8 +37,8 @@ Packet start_surface(Batch& batch, SurfaceType type, uint32_t format, const Addr
   constexpr uint32_t red_green_blue_alpha = 04567;
   constexpr uint32_t align_4 = 1;
   const Design& design = batch.design();
-  const unsigned dwords = design.version >= 80 ? 16 : 8;
-  Packet packet(batch.surfaces, design.version, dwords, 4 * dwords);
+  const unsigned dwords = design.generation.surface_state_dwords;
+  Packet packet(batch.surfaces, design.generation, dwords, 4 * dwords);
   packet.set(surface_type, type)
       .set(surface_format, format)
       .set(surface_horizontal_alignment, align_4)
@@ -46,7 +46,7 @@ Packet start_surface(Batch& batch, SurfaceType type, uint32_t format, const Addr
       .set(gen7_mocs, design.memory_control)
       .set(gen8_mocs, design.memory_control)
       .point(surface_base_address, start);
-  if (design.version >= 75) packet.set(shader_channel_selects, red_green_blue_alpha);
+  if (design.generation.has_channel_selects) packet.set(shader_channel_selects, red_green_blue_alpha);
   return packet;
 }
 
@@ -62,9 +62,9 @@ uint32_t add_buffer_surface(Batch& batch, uint32_t format, const Address& start,
       .offset();
 }
 
-/// Gen9 lays the layers of a 1D array side by side, and counts their pitch in pixels.
 bool is_one_row(const Design& design, const ImageLayout& layout) {
-  return design.version >= 90 && (layout.type == CL_MEM_OBJECT_IMAGE1D || layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY);
+  return design.generation.packs_1d_layers &&
+         (layout.type == CL_MEM_OBJECT_IMAGE1D || layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY);
 }
 
 }  // namespace
@@ -128,7 +128,7 @@ uint32_t add_sampler_table(Batch& batch) {
   const uint32_t table = batch.dynamic.add(0, 64);
   for (const uint32_t bits : gen::sampler_table) {
     const bool linear = bits & 0x20;
-    Packet(batch.dynamic, batch.design().version, 4, 16)
+    Packet(batch.dynamic, batch.generation(), 4, 16)
         .set(min_mode_filter, linear)
         .set(mag_mode_filter, linear)
         .set_offset(border_color_pointer, border_color)

@@ -24,6 +24,7 @@ struct Test {
   bool is_scalar() const;
 };
 
+constexpr bool is_narrow(const Operand& value) { return size_of(value.type) < 4; }
 constexpr Operand float_immediate(float value) { return immediate(std::bit_cast<uint32_t>(value), Type::f); }
 
 /// Appends instructions that the hardware can take, apart from their width, and folds what is constant.

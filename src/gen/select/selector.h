@@ -34,6 +34,8 @@ class Selector {
   void select_block(const PlannedBlock& block, uint32_t index);
   void copy_to_phis(const llvm::BasicBlock& from);
   Operands select(const llvm::Instruction& instruction);
+
+  // aggregates.cpp
   Operands select_aggregate(const llvm::Instruction& instruction);
   Operands select_bitcast(const llvm::Instruction& cast);
   Operand pack(const Operands& pieces, unsigned piece_size);

@@ -1,101 +1,13 @@
-// Messages that reach memory by byte address: through a buffer surface, statelessly, or in shared local memory.
+// Reads and writes by byte address, and which message each descriptor of the data ports names.
 #include <algorithm>
 #include <bit>
 
-#include "sim/functions/message.h"
+#include "sim/functions/buffer.h"
 
 namespace cruller::sim {
 namespace {
 
 constexpr uint32_t undefined_bytes = 0xcdcdcdcd;
-enum BindingIndex : uint8_t { stateless_incoherent = 253, shared_local = 254, stateless = 255 };
-
-// These keep what builds a message out of the loops over lanes.
-[[noreturn, gnu::noinline]] void refuse_local_byte(uint64_t offset) {
-  throw Fault("local memory has no byte ", offset);
-}
-[[noreturn, gnu::noinline]] void refuse_alignment(uint64_t address, unsigned unit) {
-  throw Fault("address ", hex(address), " is not aligned to ", unit, " bytes");
-}
-
-/// What a message's binding table index names.
-class Buffer {
- public:
-  Buffer(const Message& message, bool wide_addresses) : group_(message.group) {
-    const unsigned index = message.field(7, 0);
-    if (index == shared_local) {
-      local_ = true;
-      if (group_.chip.version == 75 && bits(message.thread.dword(place::state + 4), 11, 8) != group_.id_in_subslice) {
-        throw Fault("on Haswell, a kernel must copy the local memory index from r0.0 to sr0.1");
-      }
-    } else if (index == stateless || index == stateless_incoherent) {
-      if (!wide_addresses) base_ = group_.bases.general + (message.header ? message.header_dword(5) & ~1023U : 0);
-    } else {
-      const Surface& surface = group_.surface(index);
-      if (surface.kind != Surface::buffer && surface.kind != Surface::null)
-        throw Fault("surface ", index, " is no buffer");
-      base_ = surface.base;
-      size_ = surface.buffer_size;
-    }
-  }
-
-  /// Null beyond a surface's end, where reads give 0 and writes are dropped.
-  [[gnu::always_inline]] uint8_t* at(uint64_t offset, unsigned size, bool write) const {
-    (write ? group_.counters.bytes_written : group_.counters.bytes_read) += size;
-    if (local_) {
-      offset &= 0xffff;
-      if (offset + size > group_.local_memory.size()) refuse_local_byte(offset + size - 1);
-      return &group_.local_memory[offset];
-    }
-    if (offset + size > size_) return nullptr;
-    return group_.memory.at(base_ + offset, size, write ? Memory::Use::write : Memory::Use::read);
-  }
-
-  template <unsigned size>
-  [[gnu::always_inline]] void read(uint64_t offset, uint8_t* to) const {
-    const uint8_t* from = at(offset, size, false);
-    from ? std::memcpy(to, from, size) : std::memset(to, 0, size);
-  }
-
-  template <unsigned size>
-  [[gnu::always_inline]] void write(uint64_t offset, const uint8_t* from) const {
-    if (uint8_t* to = at(offset, size, true)) std::memcpy(to, from, size);
-  }
-
-  /// Between memory and the byte `at` of the message's data, which starts `skip` bytes into its body.
-  template <unsigned size>
-  [[gnu::always_inline]] void transfer(const Message& message, bool to_memory, uint64_t offset, size_t skip,
-                                       size_t at) const {
-    to_memory ? write<size>(offset, &message.body[skip + at]) : read<size>(offset, &message.response[at]);
-  }
-
- private:
-  Group& group_;
-  bool local_ = false;
-  uint64_t base_ = 0;
-  uint64_t size_ = UINT64_MAX;
-};
-
-/// The start of a scattered message's body: an address for each lane.
-struct Addresses {
-  const Message& message;
-  unsigned lanes;
-  bool wide;
-
-  size_t size() const { return lanes * (wide ? 8 : 4); }
-  uint64_t operator[](unsigned lane) const {
-    return wide ? load<uint64_t>(&message.body[8 * lane]) : message.input(lanes, 0, lane);
-  }
-  void expect_data(size_t bytes, bool write) const {
-    message.expect_lengths(size() + (write ? bytes : 0), write ? 0 : bytes);
-  }
-};
-
-uint64_t aligned(uint64_t address, unsigned unit) {
-  if (address % unit != 0) refuse_alignment(address, unit);
-  return address;
-}
-
 /// The 16 bits of the execution mask cover two registers of a block, and then repeat.
 bool moves_dword(const Message& message, unsigned at, bool by_channel) {
   const unsigned channel = at / 4 % 16;
@@ -180,12 +92,6 @@ void wide_scattered(const Message& message, bool write) {
   });
 }
 
-/// A header's last dword masks the lanes of untyped and typed messages.
-Message with_sample_mask(Message message) {
-  if (message.header) message.enabled &= message.header_dword(7);
-  return message;
-}
-
 void untyped(const Message& whole, bool wide, bool write) {
   const Message message = with_sample_mask(whole);
   const unsigned mode = message.field(13, 12);
@@ -201,59 +107,6 @@ void untyped(const Message& whole, bool wide, bool write) {
       buffer.transfer<4>(message, write, address + 4 * std::countr_zero(rest), addresses.size(),
                          4 * (slot * addresses.lanes + lane));
     }
-  });
-}
-
-// clang-format off
-enum AtomicOperation : uint8_t {
-  atomic_and = 1, atomic_or, atomic_xor, atomic_mov, atomic_inc, atomic_dec, atomic_add, atomic_sub, atomic_reverse_sub,
-  atomic_imax, atomic_imin, atomic_umax, atomic_umin, atomic_compare_write, atomic_predec,
-};
-// clang-format on
-
-template <class T>
-T apply_atomic(unsigned operation, T old, T a, T b) {
-  switch (operation) {
-    case atomic_and: return old & a;
-    case atomic_or: return old | a;
-    case atomic_xor: return old ^ a;
-    case atomic_mov: return a;
-    case atomic_inc: return old + 1;
-    case atomic_dec:
-    case atomic_predec: return old - 1;
-    case atomic_add: return old + a;
-    case atomic_sub: return old - a;
-    case atomic_reverse_sub: return a - old;
-    case atomic_imax: return std::max<std::make_signed_t<T>>(old, a);
-    case atomic_imin: return std::min<std::make_signed_t<T>>(old, a);
-    case atomic_umax: return std::max(old, a);
-    case atomic_umin: return std::min(old, a);
-    case atomic_compare_write: return old == a ? b : old;
-    default: throw Fault("the simulator has no atomic operation ", operation);
-  }
-}
-
-/// T is the type of the data.
-template <class T>
-void untyped_atomic(const Message& whole, bool wide) {
-  const Message message = with_sample_mask(whole);
-  const Addresses addresses{message, wide || message.field(12, 12) ? 8U : 16U, wide};
-  const unsigned operation = message.field(11, 8);
-  const bool returns = message.field(13, 13);
-  const bool counts = operation == atomic_inc || operation == atomic_dec || operation == atomic_predec;
-  const unsigned operands = counts ? 0 : operation == atomic_compare_write ? 2 : 1;
-  const size_t slot_size = sizeof(T) * addresses.lanes;
-  message.expect_lengths(addresses.size() + slot_size * operands, returns ? slot_size : 0);
-  if (wide && message.field(7, 0) == shared_local) throw Fault("local memory has no 64-bit addresses");
-  const Buffer buffer(message, wide);
-  message.for_each_lane(addresses.lanes, [&](unsigned lane) {
-    const auto operand = [&](unsigned i) {
-      return i < operands ? load<T>(&message.body[addresses.size() + i * slot_size + lane * sizeof(T)]) : 0;
-    };
-    uint8_t* bytes = buffer.at(aligned(addresses[lane], sizeof(T)), sizeof(T), true);
-    const T old = bytes ? load<T>(bytes) : 0;
-    if (bytes) store(bytes, apply_atomic<T>(operation, old, operand(0), operand(1)));
-    if (returns) store<T>(&message.response[lane * sizeof(T)], old - (operation == atomic_predec));
   });
 }
 
@@ -284,7 +137,7 @@ void data_port_0_message(const Message& message) {
       if (has_untyped) return untyped(message, false, write);
       break;
     case 6:
-      if (has_untyped) return untyped_atomic<uint32_t>(message, false);
+      if (has_untyped) return atomic_message(message, false);
       break;
     case 7: return;  // A fence: each message here is complete before the next starts.
   }
@@ -297,7 +150,7 @@ void data_port_1_message(const Message& message) {
   switch (type) {
     case 0x01:
     case 0x09: return untyped(message, false, type == 0x09);
-    case 0x02: return untyped_atomic<uint32_t>(message, false);
+    case 0x02: return atomic_message(message, false);
     case 0x04:
     case 0x0a: return media_block_message(message, type == 0x0a);
     case 0x05:
@@ -306,8 +159,7 @@ void data_port_1_message(const Message& message) {
     case 0x1a: return wide_scattered(message, type == 0x1a);
     case 0x11:
     case 0x19: return untyped(message, true, type == 0x19);
-    case 0x12:
-      return message.field(12, 12) ? untyped_atomic<uint64_t>(message, true) : untyped_atomic<uint32_t>(message, true);
+    case 0x12: return atomic_message(message, true);
     case 0x14:
     case 0x15: return wide_block(message, type == 0x15);
     default: throw Fault("unknown data port 1 message ", type);

@@ -77,6 +77,7 @@ void execute_send(Thread& thread, const Instruction& in, Group& group);
 void sampler_message(const Message& message);
 void data_port_0_message(const Message& message);
 void data_port_1_message(const Message& message);
+void atomic_message(const Message& message, bool wide_addresses);
 void constant_cache_message(const Message& message);
 /// Typed reads and writes, whose descriptors are alike on the render cache (Gen7) and data port 1.
 void typed_message(const Message& message, bool write);
