@@ -154,10 +154,12 @@ uint32_t add_interface_descriptor(Batch& batch, const Walker& walker) {
 }  // namespace
 
 std::pair<uint32_t, uint32_t> encode_scratch_size(const Design& design, uint32_t size) {
+  constexpr uint32_t max_scratch_size = 2 << 20;
   const auto [unit, most, doubles] = design.generation.scratch;
-  require(size <= most, CL_OUT_OF_RESOURCES, "the kernel needs ", size,
-          " bytes of private memory for each thread, and ", design.name, " gives up to ", most);
-  if (!doubles) return {divide_up(size, unit) - 1, round_up(size, unit)};
+  require(size <= max_scratch_size, CL_OUT_OF_RESOURCES, "the kernel needs ", size,
+          " bytes of private memory for each thread, and ", design.name, " gives up to ", max_scratch_size);
+  // Beyond the most that the field can say, the kernel spaces its threads out itself.
+  if (!doubles) return {divide_up(std::min(size, most), unit) - 1, round_up(size, unit)};
   const uint32_t given = std::bit_ceil(std::max(size, unit));
   return {std::countr_zero(given / unit), given};
 }

@@ -15,6 +15,8 @@ namespace {
 /// Spilling needs room for one instruction's operands, of which a typed write's are the largest.
 constexpr unsigned spill_room = 20;
 
+constexpr uint32_t max_scratch_size = 2 << 20;  ///< For each thread.
+
 /// A loop that lanes leave one by one runs for as long as its slowest. Unless it also waits for memory, which more
 /// lanes hide, it gains nothing from 32.
 bool has_ragged_arithmetic_loop(const Program& program) {
@@ -70,10 +72,12 @@ std::optional<Compiled> compile_for_lanes(Program program, const Request& reques
       spill(program, victims);
   }
   const uint64_t scratch_size = program.spill_size + uint64_t{request.private_size} * program.lanes;
-  if (scratch_size > request.generation.max_scratch_size) {
+  const uint32_t dispatched_size = request.generation.dispatched_scratch_size;
+  if (program.spill_size > dispatched_size) throw Error("it keeps more values alive than a thread can spill");
+  if (scratch_size > max_scratch_size) {
     if (!is_last_resort) return {};
-    throw Error("it needs ", scratch_size / program.lanes, " bytes of private memory for each work-item, and ",
-                request.generation.target, " has ", request.generation.max_scratch_size / program.lanes);
+    throw Error("it needs ", scratch_size / program.lanes, " bytes of private memory for each work-item, and Gen has ",
+                max_scratch_size / program.lanes);
   }
   code.scratch_size = scratch_size;
   for_each_instruction(program, [&](const Instruction& instruction) {
@@ -82,6 +86,7 @@ std::optional<Compiled> compile_for_lanes(Program program, const Request& reques
   });
   Compiled compiled{program, std::move(program), std::move(code)};
   split(compiled.program);
+  if (scratch_size > dispatched_size) widen_scratch(compiled.program, scratch_size - dispatched_size);
   validate(compiled.program);
   return compiled;
 }

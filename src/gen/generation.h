@@ -13,7 +13,7 @@ struct Generation {
   std::string_view target;
   Encoding encoding;
   unsigned max_lanes;
-  unsigned max_scratch_size;  ///< For each thread.
+  unsigned dispatched_scratch_size;  ///< The most for each thread that MEDIA_VFE_STATE can ask for.
 
   // The EU.
   unsigned jmpi_unit = 1;           ///< In bytes.
@@ -44,7 +44,7 @@ inline constexpr Generation generations[] = {
     {.target = "gen7",
      .encoding = Encoding::gen7,
      .max_lanes = 16,
-     .max_scratch_size = 12 << 10,
+     .dispatched_scratch_size = 12 << 10,
      .jmpi_unit = 8,
      .max_ternary_lanes = 8,
      .max_compare_lanes = 8,
@@ -52,14 +52,14 @@ inline constexpr Generation generations[] = {
     {.target = "gen7.5",
      .encoding = Encoding::gen7,
      .max_lanes = 16,
-     .max_scratch_size = 2 << 20,
+     .dispatched_scratch_size = 2 << 20,
      .compare_needs_switch = true,
      .needs_local_memory_index = true,
      .has_data_port_1 = true},
     {.target = "gen8",
      .encoding = Encoding::gen8,
      .max_lanes = 32,
-     .max_scratch_size = 2 << 20,
+     .dispatched_scratch_size = 2 << 20,
      .has_goto = true,
      .has_doubles = true,
      .has_half_type = true,
@@ -74,7 +74,7 @@ inline constexpr Generation generations[] = {
     {.target = "gen9",
      .encoding = Encoding::gen8,
      .max_lanes = 32,
-     .max_scratch_size = 2 << 20,
+     .dispatched_scratch_size = 2 << 20,
      .has_goto = true,
      .has_doubles = true,
      .has_half_type = true,

@@ -114,9 +114,19 @@ TEST_CASE("A wrong kernel is stopped, with the instruction and the cause") {
        "byte 16: no object of this batch holds the 4 bytes at 0x300000"},
       {address + "send (8|M0) r4 r2 0xC 0x02206EFF", "its lengths say"},
       {"(W) send (8|M0) null r0 0x3 0x02000004", "does not enable"},
+      {"(W) send (8|M0) r4 r0 0x2 0x021FF000", "an image fence needs L3SQCREG4"},
       {"(W) wait n0.0<0;1,0>:ud", "a barrier that others never reach"},
   }));
   CHECK_THAT(submit(set_up + walker, assembly + "\n" + end_thread).fault, Catch::Contains(cause));
+}
+
+TEST_CASE("Denormal doubles are flushed unless cr0 says to keep them") {
+  const std::string sum = address + R"((W) mov (1|M0) r5.0<1>:uq 21:uq
+    (W) add (1|M0) r3.0<1>:df r5.0<0;1,0>:df r5.0<0;1,0>:df
+    (W) send (1|M0) null r2 0xC 0x04026EFF
+  )" + end_thread;
+  CHECK(submit(set_up + walker, sum).first_word == 0);
+  CHECK(submit(set_up + walker, "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x40:uw {Switch}\n" + sum).first_word == 42);
 }
 
 TEST_CASE("Each chip has its own rules") {
