@@ -59,4 +59,16 @@ TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is 
   }
 }
 
+TEST_CASE("A kernel with many image accesses is not unrolled, nor copied for the longest class of formats") {
+  const auto with_windows = [](int count) {
+    std::string source = "kernel void run(image2d_t in, global float* out) { int x = get_global_id(0); float sum = 0;";
+    for (int y = 0; y < count; ++y)
+      source += "for (int i = 0; i < 3; ++i) sum += read_imagef(in, (int2)(x + i, " + std::to_string(y) + ")).x;";
+    return emit(source + "out[x] = sum; }", "x86-64-v3", "optimised");
+  };
+  CHECK_THAT(with_windows(2), Catch::Contains("@run.images3"));
+  CHECK_THAT(with_windows(48),
+             Catch::Contains("@run.images1") && !Catch::Contains("@run.images3") && Catch::Contains("unroll.disable"));
+}
+
 }  // namespace cruller::test

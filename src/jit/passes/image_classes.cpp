@@ -1,6 +1,8 @@
 #include "jit/passes/image_classes.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -12,6 +14,18 @@ namespace {
 
 using namespace llvm;
 
+/// An access can be a thousand instructions in a packet, and the code generator's time grows with the square of a
+/// function's size. So a kernel with this many gets no more by unrolling, and no copy for the longest class.
+constexpr size_t many_image_accesses = 48;
+
+void keep_loops_rolled(ArrayRef<CallInst*> accesses, Function& item) {
+  const DominatorTree dominators(item);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    if (any_of(accesses, [&](CallInst* access) { return loop->contains(access); })) loop->setLoopAlreadyUnrolled();
+  }
+}
+
 std::string class_suffix(ImageClass images) { return concat(".images", static_cast<unsigned>(images)); }
 
 void set_image_class(Function& item, ImageClass images) {
@@ -21,8 +35,13 @@ void set_image_class(Function& item, ImageClass images) {
 }  // namespace
 
 void specialise_for_images(Function& item, ArrayRef<ImageClass> classes) {
-  if (calls_to(item, "__cruller_image_class").empty()) return;
-  for (ImageClass images : classes) set_image_class(clone_function(item, class_suffix(images)), images);
+  const auto accesses = calls_to(item, "__cruller_image_class");
+  if (accesses.empty()) return;
+  const bool has_many = accesses.size() >= many_image_accesses;
+  if (has_many) keep_loops_rolled(accesses, item);
+  for (ImageClass images : classes) {
+    if (!has_many || images != ImageClass::usual) set_image_class(clone_function(item, class_suffix(images)), images);
+  }
   set_image_class(item, ImageClass::any);
 }
 
