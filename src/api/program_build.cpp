@@ -13,8 +13,6 @@ constexpr Program::Step compile_step{"compile", CL_INVALID_COMPILER_OPTIONS, CL_
                                      CL_COMPILE_PROGRAM_FAILURE};
 constexpr Program::Step link_step{"link", CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE};
 
-constexpr std::string_view spirv_magic = "\x03\x02\x23\x07";
-
 std::string_view text_or_empty(const char* text) { return text ? text : ""; }
 
 std::optional<build::Language> language_of(const Program& program) {
@@ -102,7 +100,7 @@ cl_program clCreateProgramWithIL(cl_context handle, const void* il, size_t size,
     Context& context = checked(handle);
     require(context.any_device_has("cl_khr_il_program"), CL_INVALID_OPERATION, "no device of the context takes SPIR-V");
     const std::string_view bytes(static_cast<const char*>(il), il ? size : 0);
-    require(bytes.starts_with(spirv_magic) && size % 4 == 0, CL_INVALID_VALUE, "the bytes are not SPIR-V");
+    require(bytes.starts_with(wire::spirv_magic) && size % 4 == 0, CL_INVALID_VALUE, "the bytes are not SPIR-V");
     return make_ref<Program>(context, Program::Source::spirv, std::string(bytes), context.devices());
   });
 }

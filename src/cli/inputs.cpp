@@ -80,11 +80,8 @@ wire::Request request_for_file(const std::string& path, std::string_view content
     throw Error(path, " is a bundle, which holds no source; see `cruller import`");
   if (content.size() > limits::source_size)
     throw Error(path, " is larger than the limit of ", limits::source_size >> 20, " MiB");
-  auto language = wire::Language::opencl_c;
-  if (content.starts_with("\x03\x02\x23\x07")) language = wire::Language::spirv;
-  if (content.starts_with("BC\xc0\xde") || path.ends_with(".ll")) language = wire::Language::bitcode;
   try {
-    return build::make_request(Action::build, language, content, options, target);
+    return build::make_request(Action::build, wire::language_of_file(path, content), content, options, target);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

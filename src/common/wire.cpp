@@ -17,6 +17,11 @@ void check_message_size(size_t size) {
 
 }  // namespace
 
+Language language_of_file(std::string_view path, std::string_view content) {
+  if (content.starts_with(spirv_magic)) return Language::spirv;
+  return content.starts_with("BC\xc0\xde") || path.ends_with(".ll") ? Language::bitcode : Language::opencl_c;
+}
+
 std::string frame(Tag tag, std::string_view body) {
   check_message_size(body.size());
   Writer writer;

@@ -29,6 +29,9 @@ enum class Tag : uint8_t { hello = 1, request, file_query, file_answer, response
 
 /// What a program is made from. Bitcode is LLVM's, for spir64.
 enum class Language : uint8_t { opencl_c, spirv, bitcode };
+inline constexpr std::string_view spirv_magic = "\x03\x02\x23\x07";
+/// LLVM's assembly has no magic number, so it goes by the name's ending.
+Language language_of_file(std::string_view path, std::string_view content);
 
 struct Hello {
   static constexpr Tag tag = Tag::hello;

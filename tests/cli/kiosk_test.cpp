@@ -4,7 +4,7 @@ namespace cruller::test {
 namespace {
 
 /// Runs a host as a kiosk would: from a read-only folder, as a stranger with no home or compiler, on a processor of
-/// 2008.
+/// 2008. Under qemu, the shadow memory of a sanitizer would fill the machine.
 struct Kiosk {
   Ended run(Words words, const char* device = "cpu") const {
     const fs::path program = root.path() / "app";
@@ -25,7 +25,7 @@ struct Kiosk {
 
 }  // namespace
 
-TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, export, and run with no compiler") {
+TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, export, and run with no compiler", "[no-sanitizer]") {
   Words app = host_words(4);
   if (GENERATE(false, true)) app.emplace_back("link");
   if (GENERATE(false, true)) run_program(app, how);  // Hits are recorded as well as misses.
@@ -43,7 +43,7 @@ TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, e
   CHECK(kiosk.run(app).out == sum(4, "bundled"));
 }
 
-TEST_CASE_METHOD(Desk, "one bundle serves a Gen7 GPU and the processor that it falls back to") {
+TEST_CASE_METHOD(Desk, "one bundle serves a Gen7 GPU and the processor that it falls back to", "[no-sanitizer]") {
   const Words app = host_words(6);
   Words recording = {"record", "-o", "app.builds", "--"};
   recording.insert(recording.end(), app.begin(), app.end());
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Desk, "one bundle serves a Gen7 GPU and the processor that it f
   CHECK_THAT(kiosk.run(app, "sim:hsw").err, Contains("in no bundle") && Contains("built for target gen7;"));
 }
 
-TEST_CASE("a program with embedded kernels needs no other file") {
+TEST_CASE("a program with embedded kernels needs no other file", "[no-sanitizer]") {
   CHECK(Kiosk().run({Desk::host_file("embedding_host")}).out == Desk::sum(5, "bundled"));
 }
 

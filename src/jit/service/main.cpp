@@ -33,10 +33,7 @@ int compile_file(const std::vector<std::string>& arguments) {
   }
   if (request.source_name.empty()) throw Error("no file to compile; see --help");
   request.source = read_whole_file(request.source_name, limits::source_size);
-  if (request.source_name.ends_with(".ll") || request.source_name.ends_with(".bc")) {
-    request.language = wire::Language::bitcode;
-  }
-  if (request.source_name.ends_with(".spv")) request.language = wire::Language::spirv;
+  request.language = wire::language_of_file(request.source_name, request.source);
 
   const wire::Response response =
       compile(request, [](const std::string& path) { return read_regular_file(path, limits::source_size); });
