@@ -3,7 +3,7 @@ cruller_library(api USES ${device_libraries} cruller_build)
 target_compile_definitions(cruller_api PUBLIC CRULLER_WITH_CPU=$<BOOL:${CRULLER_WITH_CPU}> CRULLER_WITH_GEN=$<BOOL:${CRULLER_WITH_GEN}>
                            CRULLER_WITH_CUDA=$<BOOL:${CRULLER_WITH_CUDA}>)
 find_path(VA_INCLUDE_DIR va/va_drmcommon.h REQUIRED)
-target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR})
+target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR} ${DRM_INCLUDE_DIR})
 
 set(objects "")
 foreach(part api ${devices} runtime built_in_table build cache common)

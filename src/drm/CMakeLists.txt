@@ -1,5 +1,3 @@
-find_path(DRM_INCLUDE_DIR i915_drm.h PATH_SUFFIXES libdrm REQUIRED)
-
 cruller_library(drm USES cruller_runtime)
 target_include_directories(cruller_drm SYSTEM PUBLIC ${DRM_INCLUDE_DIR})
 

@@ -1,5 +1,3 @@
-find_path(DRM_INCLUDE_DIR i915_drm.h PATH_SUFFIXES libdrm REQUIRED)
-
 cruller_library(sim USES Threads::Threads)
 target_include_directories(cruller_sim SYSTEM PRIVATE ${DRM_INCLUDE_DIR})
 

@@ -105,7 +105,7 @@ Fields only_surfaces_and_samplers(Fields fields) {
 
 }  // namespace
 
-TEST_CASE("Each difference from Intel's batches has a reason") {
+TEST_CASE("Each difference from Intel's batches has a reason", "[no-sanitizer]") {
   const std::string ours = read_file(build_dir() / "cruller.icd");
   auto patterns = explained_in("Intel");
   for (const char* chip : {"skl", "bxt", "bdw"}) {
@@ -117,7 +117,7 @@ TEST_CASE("Each difference from Intel's batches has a reason") {
   check_all_used(patterns);
 }
 
-TEST_CASE("Each difference from Mesa's batches has a reason") {
+TEST_CASE("Each difference from Mesa's batches has a reason", "[no-sanitizer]") {
   const TempDir folder;
   const std::string shader = compile_shader("like", "tile[me] = x; barrier(); dst[i] = tile[63 - me];", folder);
   auto patterns = explained_in("Mesa");

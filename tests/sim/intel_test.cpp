@@ -5,7 +5,7 @@
 
 namespace cruller::test {
 
-TEST_CASE("Intel's driver computes the CPU's results on the simulator") {
+TEST_CASE("Intel's driver computes the CPU's results on the simulator", "[no-sanitizer]") {
   setenv("CRULLER_DEVICE", "cpu", 1);
   const Session cpu;
   for (const char* name : {"blocks", "collectives", "control_flow", "images", "long_atomics", "long_integers",

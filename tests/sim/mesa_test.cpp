@@ -91,7 +91,7 @@ const Shader shaders[] = {
 
 }  // namespace
 
-TEST_CASE("Mesa's driver computes right results on the simulator") {
+TEST_CASE("Mesa's driver computes right results on the simulator", "[no-sanitizer]") {
   const TempDir folder;
   std::vector<std::string> files;
   for (const Shader& shader : shaders) files.push_back(compile_shader(shader.name, shader.body, folder));
