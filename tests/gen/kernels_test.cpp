@@ -31,6 +31,19 @@ TEST_CASE("Each kernel of tests/gen/kernels gives the CPU's results on every chi
   }
 }
 
+TEST_CASE("Denormal floats are kept from Gen8 on, unless the build says that they are zero") {
+  for (size_t chip = 0; chip < chip_names.size(); ++chip) {
+    const Session& cl = cpu_and_chips()[1 + chip];
+    for (const bool flush : {false, true}) {
+      const Mem value = cl.buffer(std::vector{0x1p-140F});
+      cl.run(cl.kernel("kernel void run(global float* p) { *p *= 3; }", "run", flush ? "-cl-denorms-are-zero" : ""),
+             {{1}}, value);
+      const bool kept = !flush && !std::string_view(chip_targets[chip]).starts_with("gen7");
+      CHECK(cl.read<float>(value)[0] == (kept ? 0x3p-140F : 0));
+    }
+  }
+}
+
 TEST_CASE("The width follows from the pressure on registers") {
   const auto with_live_values = [](int count) {
     return build_log("#define N " + std::to_string(count) + R"(

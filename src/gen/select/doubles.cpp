@@ -9,12 +9,6 @@ constexpr uint32_t high_sign_bit = 0x80000000;
 
 }  // namespace
 
-void Selector::keep_double_denormals() {
-  constexpr uint32_t double_precision_denorm_mode = 1 << 6;
-  const Operand control = architecture(cr0, Type::ud);
-  builder_.write(Opcode::or_, control, control, immediate(double_precision_denorm_mode)).effect = Effect::writes;
-}
-
 Operand Selector::gathered(const Value* value) {
   if (const auto known = doubles_.find(value); known != doubles_.end()) return known->second;
   const Operands halves = parts(value);

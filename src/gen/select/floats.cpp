@@ -72,7 +72,7 @@ Operand Selector::select_division(const llvm::Instruction& division) {
   Operand b = real(division.getOperand(1));
   const bool is_loose = division.hasAllowReciprocal() || division.hasApproxFunc();
   const auto constant = std::bit_cast<float>(b.value);
-  const bool is_modest = is_loose || builder_.generation().keeps_denormals ||
+  const bool is_modest = is_loose || keeps_float_denormals() ||
                          llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(division.getOperand(1)) ||
                          (b.is_immediate() && std::abs(constant) <= 0x1p126F);
   const bool is_reciprocal = a.is(float_immediate(1).value);

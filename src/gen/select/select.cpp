@@ -79,6 +79,26 @@ const Operands& Selector::phi_registers(const llvm::PHINode& phi) {
   return registers;
 }
 
+bool Selector::keeps_float_denormals() const {
+  return builder_.generation().keeps_denormals &&
+         function_.getDenormalMode(llvm::APFloat::IEEEsingle()) == llvm::DenormalMode::getIEEE();
+}
+
+/// A thread starts with the driver's mode for floats, and flushes doubles.
+void Selector::set_denormal_modes() {
+  constexpr uint32_t double_precision_denorm_mode = 1 << 6;
+  constexpr uint32_t single_precision_denorm_mode = 1 << 7;
+  const auto update = [&](Opcode opcode, uint32_t bits) {
+    const Operand control = architecture(cr0, Type::ud);
+    builder_.write(opcode, control, control, immediate(bits)).effect = Effect::writes;
+  };
+  if (builder_.generation().keeps_denormals && !keeps_float_denormals())
+    update(Opcode::and_, ~single_precision_denorm_mode);
+  if (llvm::none_of(llvm::instructions(function_), touches_doubles)) return;
+  if (!builder_.generation().has_doubles) throw Error("it computes with doubles, which this device lacks");
+  update(Opcode::or_, double_precision_denorm_mode);
+}
+
 void Selector::run(const std::vector<PlannedBlock>& plan) {
   std::vector<Block>& blocks = builder_.program().blocks;
   blocks.resize(plan.size() + 1);
@@ -87,10 +107,7 @@ void Selector::run(const std::vector<PlannedBlock>& plan) {
   if (builder_.generation().needs_local_memory_index) {
     builder_.write(Opcode::mov, architecture(sr0, Type::uw).plus(4), r0.as(Type::uw).plus(2)).effect = Effect::writes;
   }
-  if (llvm::any_of(llvm::instructions(function_), touches_doubles)) {
-    if (!builder_.generation().has_doubles) throw Error("it computes with doubles, which this device lacks");
-    keep_double_denormals();
-  }
+  set_denormal_modes();
   for (uint32_t i = 0; i < plan.size(); ++i) {
     builder_.move_to(blocks[i].instructions);
     blocks[i].lanes_wait = plan[i].next_join.has_value();

@@ -31,6 +31,8 @@ class Selector {
   Operands constant_parts(const llvm::Constant& constant);
   Operand one(const Value* value) { return parts(value)[0]; }
   const Operands& phi_registers(const llvm::PHINode& phi);
+  bool keeps_float_denormals() const;
+  void set_denormal_modes();
   void select_block(const PlannedBlock& block, uint32_t index);
   void copy_to_phis(const llvm::BasicBlock& from);
   Operands select(const llvm::Instruction& instruction);
@@ -73,7 +75,7 @@ class Selector {
   std::optional<Operand> select_float_intrinsic(const llvm::IntrinsicInst& call);
 
   // doubles.cpp
-  void keep_double_denormals();
+
   /// As one operand of type `df`.
   Operand gathered(const Value* value);
   /// The two dwords of `whole`, which is the result of `value`.

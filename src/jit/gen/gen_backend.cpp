@@ -140,6 +140,7 @@ void emit_for_gen(llvm::Module& module, const Target& target, const CodeOptions&
   for (KernelInfo& info : binary.kernels) {
     llvm::Function& kernel = *module.getFunction(info.name);
     try {
+      if (options.flush_denormals) kernel.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
       if (options.optimise) unroll_array_loops(kernel);
       lower_kernel(kernel, generation, offsets, info);
       gen::Compiled compiled = gen::compile(kernel, request_for(generation, kernel, info, options));
