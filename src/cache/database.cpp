@@ -4,7 +4,9 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <mutex>
 #include <thread>
 
 #include "common/files.h"
@@ -12,19 +14,26 @@
 namespace cruller::cache {
 namespace {
 
-pthread_rwlock_t connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+constinit std::mutex connection_gate;
+constinit std::atomic<unsigned> open_connections = 0;
+
+void await_no_connections() {
+  connection_gate.lock();
+  while (open_connections > 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
+}
+
+void allow_connections() { connection_gate.unlock(); }
 
 }  // namespace
 
 Database::ForkBarrier::ForkBarrier() {
   [[maybe_unused]] static const int registered =
-      pthread_atfork([] { pthread_rwlock_wrlock(&connections_lock); }, [] { pthread_rwlock_unlock(&connections_lock); },
-                     // The child's thread is not the lock's owner, so it cannot unlock it.
-                     [] { connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP; });
-  pthread_rwlock_rdlock(&connections_lock);
+      pthread_atfork(await_no_connections, allow_connections, allow_connections);
+  const std::lock_guard lock(connection_gate);
+  ++open_connections;
 }
 
-Database::ForkBarrier::~ForkBarrier() { pthread_rwlock_unlock(&connections_lock); }
+Database::ForkBarrier::~ForkBarrier() { --open_connections; }
 
 Database::Database(std::string path, std::chrono::milliseconds patience)
     : path_(std::move(path)), patience_(patience), handle_(nullptr, sqlite3_close) {
