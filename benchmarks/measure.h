@@ -8,17 +8,30 @@ namespace cruller::bench {
 
 struct Measurement {
   std::string failure;
-  double seconds = 0;  ///< The best of the timed rounds, for one launch.
+  double seconds = 0;
   test::Workload::Outputs outputs;
 
   void fields(auto& f) { f(failure, seconds, outputs); }
 };
 
-Measurement measure_workload(const test::Workload& workload, bool is_timed);
-/// Copies a 960x540 image of 16-bit pixels, made from padded rows, to a buffer, and checks every pixel.
-Measurement measure_image_copy();
+struct Driver {
+  /// From an argument of the form NAME=FILE.icd.
+  explicit Driver(const std::string& argument);
 
-/// Runs `measure` in a process whose only OpenCL driver is the one that the file `icd` names.
-Measurement with_driver(const std::string& icd, const std::function<Measurement()>& measure);
+  /// Runs `measure` in a process that has no other OpenCL driver.
+  Measurement run(const std::function<Measurement()>& measure) const;
+
+  std::string name, icd;
+};
+
+double seconds_of(const std::function<void()>& work);
+/// For one command: the best of the batches, each about 4 ms long, that fit in 0.3 s.
+double best_seconds(const test::Session& session, const std::function<void()>& enqueue);
+
+/// The outputs are those of the first launch.
+Measurement measure_workload(const test::Workload& workload, bool is_timed);
+
+/// The body of `main`: gives `run` the arguments, and prints what it throws.
+int run_benchmark(int argc, char** argv, int (*run)(const std::vector<std::string>& arguments));
 
 }  // namespace cruller::bench

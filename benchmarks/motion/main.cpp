@@ -1,12 +1,12 @@
 // Motion estimation at 1080p, with 16x16 blocks and a radius of 16x12: Cruller's built-in kernel, beside the same
 // search in OpenCL C on each driver, and ffmpeg's exhaustive search.
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 
-#include "../measure.h"
+#include "common/error.h"
+#include "measure.h"
 #include "support/folders.h"
 
 namespace cruller::bench {
@@ -95,20 +95,11 @@ std::vector<uint8_t> make_frame(int shift, int edge) {
   return frame;
 }
 
-double best_seconds(int rounds, const std::function<void()>& work) {
-  double best = INFINITY;
-  while (rounds-- > 0) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
-}
-
 template <class... Args>
 Measurement time_search(const Session& cl, cl_kernel kernel, const Grid& grid, cl_mem vectors, const Args&... args) {
-  Measurement result;
-  result.seconds = best_seconds(6, [&] { cl.run(kernel, grid, args...); });
+  Measurement result{{}, INFINITY, {}};
+  for (int round = 0; round < 6; ++round)
+    result.seconds = std::min(result.seconds, seconds_of([&] { cl.run(kernel, grid, args...); }));
   const std::vector<char> bytes = cl.read<char>(vectors);
   result.outputs.emplace_back(bytes.begin(), bytes.end());
   return result;
@@ -149,19 +140,19 @@ void show_ffmpeg(double built_in_seconds) {
   const std::string command = "ffmpeg -v error -nostdin -i '" + folder.write("clip.y4m", clip).string() + "' -vf ";
   int status = 0;
   const auto time_filter = [&](const char* filter) {
-    return best_seconds(1, [&] { status |= std::system((command + filter + " -f null -").c_str()); });
+    return seconds_of([&] { status |= std::system((command + filter + " -f null -").c_str()); });
   };
   const double each = (time_filter("mestimate=method=esa:search_param=14") - time_filter("null")) / 3;
   if (status == 0)
     std::printf("| ffmpeg | mestimate=method=esa | %.1f | %.1fx |\n", each * 1e3, each / built_in_seconds);
 }
 
-int run(const std::vector<std::string>& drivers) {
-  const auto icd = [](const std::string& driver) {
-    return std::filesystem::absolute(driver.substr(driver.find('=') + 1)).string();
-  };
-  const Measurement built_in = with_driver(icd(drivers[0]), measure_built_in);
-  if (!built_in.failure.empty()) return std::fprintf(stderr, "%s\n", built_in.failure.c_str()), 1;
+int run(const std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments[0].starts_with('-'))
+    throw Error("no driver is named\nusage: cruller-bench-motion cruller=FILE.icd NAME=FILE.icd...");
+  const std::vector<Driver> drivers(arguments.begin(), arguments.end());
+  const Measurement built_in = drivers[0].run(measure_built_in);
+  if (!built_in.failure.empty()) throw Error(built_in.failure);
   std::printf(
       "| driver | search | ms | against the built-in |\n| --- | --- | ---: | ---: |\n| cruller | built-in | %.1f | |\n",
       built_in.seconds * 1e3);
@@ -169,14 +160,13 @@ int run(const std::vector<std::string>& drivers) {
                                                 {"item_for_each_column", {{32 * across, down}, {32, 1}}},
                                                 {"vector_of_columns", {{across, down}}}};
   bool agreed = true;
-  for (const std::string& driver : drivers) {
+  for (const Driver& driver : drivers) {
     for (const auto& form : forms) {
-      const Measurement result = with_driver(icd(driver), [&] { return measure_search(form.first, form.second); });
+      const Measurement result = driver.run([&] { return measure_search(form.first, form.second); });
       const bool same = result.outputs == built_in.outputs;
       agreed &= same;
-      std::printf("| %s | %s | %.1f | %.1fx |%s\n", driver.substr(0, driver.find('=')).c_str(), form.first,
-                  result.seconds * 1e3, result.seconds / built_in.seconds,
-                  same ? "" : (" WRONG " + result.failure).c_str());
+      std::printf("| %s | %s | %.1f | %.1fx |%s\n", driver.name.c_str(), form.first, result.seconds * 1e3,
+                  result.seconds / built_in.seconds, same ? "" : (" WRONG " + result.failure).c_str());
     }
   }
   show_ffmpeg(built_in.seconds);
@@ -186,8 +176,4 @@ int run(const std::vector<std::string>& drivers) {
 }  // namespace
 }  // namespace cruller::bench
 
-int main(int argc, char** argv) {
-  if (argc < 2 || argv[1][0] == '-')
-    return std::fputs("usage: cruller-bench-motion cruller=FILE.icd NAME=FILE.icd...\n", stderr), 2;
-  return cruller::bench::run({argv + 1, argv + argc});
-}
+int main(int argc, char** argv) { return cruller::bench::run_benchmark(argc, argv, cruller::bench::run); }
