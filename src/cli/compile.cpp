@@ -18,12 +18,13 @@ int compile(const Arguments& arguments) {
   cache::Headers headers;
   const wire::Response response = build::Compiler().compile(request, headers, [] {}).response;
   std::fputs(response.log.c_str(), stderr);
-  std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
+  if (arguments.output.empty()) std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
   if (!response.ok) return 1;
   if (!arguments.emit.empty() && response.emitted.empty()) {
     throw UsageError("the compiler has no stage '", arguments.emit, "' for ", target.name);
   }
-  if (!arguments.output.empty()) replace_file(arguments.output, response.binary, less_umask(0666));
+  if (!arguments.output.empty())
+    replace_file(arguments.output, arguments.emit.empty() ? response.binary : response.emitted, less_umask(0666));
   return 0;
 }
 

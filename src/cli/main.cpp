@@ -62,7 +62,7 @@ class CommandLine {
     build_options();
     targets("The target. Default: this machine's");
     command_->add_option("--emit", arguments_.emit, "A stage to print, such as source, optimised or asm");
-    output("Where to write the program binary");
+    output("Where to write the program binary, or with --emit the stage");
 
     add("embed", embed, "Compile kernel files into C source that holds them and their bundle");
     files("Kernel files")->required();

@@ -56,6 +56,14 @@ TEST_CASE_METHOD(Desk, "wrong use ends with 2, and failure with 1, each with its
   }
 }
 
+TEST_CASE_METHOD(Desk, "a stage goes to the output file in the place of the binary") {
+  const Ended ended = cruller(
+      {"compile", "scaled.cl", "--options", "-DOFFSET=1", "--target", "sm_90", "--emit", "asm", "-o", "scaled.ptx"});
+  REQUIRE(ended.status == 0);
+  CHECK(ended.out.empty());
+  CHECK_THAT(read_file(dir.path() / "scaled.ptx"), Catch::StartsWith("//") && Contains(".target sm_90"));
+}
+
 TEST_CASE_METHOD(Desk, "entries are cleared by age, device or key") {
   for (const char* options : {"-DOFFSET=1", "-DOFFSET=2"})
     must({"warm", "scaled.cl", "--options", options, "--target", "x86-64-v2,x86-64-v3"});

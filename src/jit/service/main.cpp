@@ -12,7 +12,7 @@ namespace cruller::jit {
 namespace {
 
 constexpr const char* usage =
-    "usage: cruller-compiler FILE.cl [--target TARGET] [--options OPTIONS] [--emit STAGE] [-o BINARY]\n"
+    "usage: cruller-compiler FILE.cl [--target TARGET] [--options OPTIONS] [--emit STAGE] [-o OUTPUT]\n"
     "       cruller-compiler --version\n"
     "Programs start this compiler by themselves. `cruller compile` is the command for people.\n";
 
@@ -38,8 +38,9 @@ int compile_file(const std::vector<std::string>& arguments) {
   const wire::Response response =
       compile(request, [](const std::string& path) { return read_regular_file(path, limits::source_size); });
   std::fputs(response.log.c_str(), stderr);
-  std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
-  if (response.ok && !output.empty()) replace_file(output, response.binary, 0644);
+  if (output.empty()) std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
+  if (response.ok && !output.empty())
+    replace_file(output, request.emit.empty() ? response.binary : response.emitted, 0644);
   return response.ok ? 0 : 1;
 }
 
