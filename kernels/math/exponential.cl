@@ -6,6 +6,9 @@ float PRIMITIVE libclc_powr(float, float);
 SLOW_PATH float slow_pow(float x, float y) { return libclc_pow(x, y); }
 SLOW_PATH float slow_powr(float x, float y) { return libclc_powr(x, y); }
 
+// For a finite dividend, and a divisor from 1 to 2^64. A layer may have a quicker way.
+__attribute__((weak)) float __cruller_tame_divide(float a, float b) { return a / b; }
+
 // x * 2^n, where `rounded` is n + ROUNDER. Two steps reach both the denormals and infinity.
 HELPER float scale(float x, float rounded) {
   const uint biased = as_uint(rounded) - as_uint(ROUNDER) + 2 * 127, first = biased / 2;
@@ -41,7 +44,7 @@ float BUILT_IN tanh(float x) {
   const float twice = 2 * limit(fabs(x), 0, 10), rounded = twice * M_LOG2E_F + ROUNDER;
   const float power = as_float((as_uint(rounded) + 127) << 23);
   const float grown = power * small_expm1(less_ln2(twice, rounded - ROUNDER)) + (power - 1);
-  return copysign(grown / (grown + 2), x);
+  return copysign(__cruller_tame_divide(grown, grown + 2), x);
 }
 
 float BUILT_IN native_exp2(float x) {
@@ -114,7 +117,7 @@ HELPER float gentle_pow(float x, float y) {
 HELPER float steep_pow(float x, float y) {
   const float two_log2e = 0x1.715476p+1f, two_log2e_low = 0x1.4ae0cp-25f;
   const Split x_split = split(x);
-  const float f = x_split.f, divisor = 2 + f, inverse = 1 / divisor;
+  const float f = x_split.f, divisor = 2 + f, inverse = __cruller_tame_divide(1, divisor);
   const float s = f * inverse, s_low = (product_error(s, divisor, f) + s * (f - (divisor - 2))) * -inverse;
   const float z = s * s, head = two_log2e * s;
   const float tail = s * (z * POLYNOMIAL(z, 0.961798251f, 0.576753736f, 0.430966347f) + two_log2e_low) +

@@ -3,19 +3,25 @@
 #include "library.h"
 
 #define UNIT(f) float __cruller_ptx_##f(float) __attribute__((const));
-UNIT(sqrt) UNIT(rsqrt) UNIT(exp2) UNIT(log2) UNIT(sin) UNIT(cos)
+UNIT(reciprocal) UNIT(sqrt) UNIT(rsqrt) UNIT(exp2) UNIT(normal_exp2) UNIT(log2) UNIT(sin) UNIT(cos)
+
+// A correctly rounded division would branch round a call, for operands that this never has.
+__attribute__((weak)) float __cruller_tame_divide(float a, float b) {
+  const float inverse = __cruller_ptx_reciprocal(b), quotient = a * inverse;
+  return __builtin_fmaf(__builtin_fmaf(-quotient, b, a), inverse, quotient);
+}
 
 float BUILT_IN sqrt(float x) { return __cruller_ptx_sqrt(x); }
 VECTORISE1(float, sqrt, float)
 float BUILT_IN rsqrt(float x) { return __cruller_ptx_rsqrt(x); }
 float BUILT_IN exp2(float x) { return __cruller_ptx_exp2(x); }
 
-// The product's rounding error, which the exponential magnifies, is put back to first order.
+// The power of two is split into a whole part, within the normal range, and a rest that the unit takes.
 float BUILT_IN exp(float x) {
-  x = x < -105 ? -105 : x > 89 ? 89 : x;
-  const float power = x * M_LOG2E_F, error = __builtin_fmaf(x, 1.92596303e-8f, __builtin_fmaf(x, M_LOG2E_F, -power));
-  const float root = __cruller_ptx_exp2(power);
-  return root == INFINITY ? root : __builtin_fmaf(root, error * M_LN2_F, root);
+  const float rounder = 0x1.8p23f + 127;
+  const float rounded = fmin(fmax(__builtin_fmaf(x, M_LOG2E_F, rounder), rounder - 126), rounder + 127);
+  const float rest = __builtin_fmaf(x, 1.92596303e-8f, __builtin_fmaf(x, M_LOG2E_F, rounder - rounded));
+  return __cruller_ptx_normal_exp2(rest) * as_float(as_uint(rounded) << 23);
 }
 
 float BUILT_IN native_exp2(float x) { return __cruller_ptx_exp2(x); }

@@ -62,6 +62,8 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-cruller-scalar", Form::flag, compiling | linking},
     {"-cruller-lanes=", Form::number, compiling | linking},
     {"-cruller-registers=", Form::number, compiling | linking},
+    {"-cruller-items-across=", Form::number, compiling | linking},
+    {"-cruller-items-down=", Form::number, compiling | linking},
 });
 
 constexpr auto language_versions = std::to_array<std::string_view>({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"});

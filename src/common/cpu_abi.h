@@ -52,7 +52,7 @@ struct Launch {
   std::array<uint64_t, 3> group_count;  ///< Rounded up.
   uint64_t work_dim;
   void* printf_buffer;
-  /// 1 if it is certain that no byte can be reached through two of the `global` and `constant` arguments, or else 0.
+  /// 1 if it is certain that no byte that may be written can be reached through two of the arguments, or else 0.
   uint64_t buffers_are_apart;
 };
 

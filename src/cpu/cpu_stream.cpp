@@ -47,27 +47,13 @@ void call_kernel(Entry entry, const void* args, const Launch& shape, const Span&
   entry(args, &shape, &span, local, scratch);
 }
 
-bool buffers_are_apart(const cruller::Launch& launch, const std::byte* args) {
+bool buffers_are_apart(const cruller::Launch& launch) {
   const std::vector<KernelArg>& declared = launch.kernel().args;
-  const auto is_buffer = [](const KernelArg& arg) {
-    return arg.kind == ArgKind::global || arg.kind == ArgKind::constant;
-  };
-  const auto start = [&](const Binding& binding) {
-    uintptr_t address = 0;
-    std::memcpy(&address, args + declared[binding.arg].offset, sizeof address);
-    return address;
+  const auto is_memory = [](const KernelArg& arg) {
+    return arg.kind != ArgKind::value && arg.kind != ArgKind::local && arg.kind != ArgKind::sampler;
   };
   // A pointer to shared virtual memory may have no binding, and then its extent is unknown.
-  auto unbound = std::ranges::count_if(declared, is_buffer);
-  for (const Binding& a : launch.bindings) {
-    if (!is_buffer(declared[a.arg])) continue;
-    --unbound;
-    for (const Binding& b : launch.bindings) {
-      if (&a == &b || !is_buffer(declared[b.arg])) continue;
-      if (a.memory.get() == b.memory.get() || start(b) - (start(a) - a.offset) < a.memory->size()) return false;
-    }
-  }
-  return unbound == 0;
+  return std::ranges::count_if(declared, is_memory) == std::ssize(launch.bindings) && launch.has_apart_memory();
 }
 
 /// Calls `run(begin, end, seat)` for ranges that cover the tiles, and returns how many threads took part.
@@ -130,7 +116,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   }
 
   const std::byte* args = bind(launch);
-  shape.buffers_are_apart = buffers_are_apart(launch, args);
+  shape.buffers_are_apart = buffers_are_apart(launch);
   const size_t lanes = round_up(range.group[0], kernel.simd_width) * range.group[1] * range.group[2];
   const size_t scratch_offset = round_up(launch.local_memory_size, memory_alignment) + host_slack;
   const size_t workspace_size = saturating_add(

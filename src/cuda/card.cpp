@@ -7,6 +7,9 @@ Card::Card(int ordinal) {
   architecture_ = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                   attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   multiprocessors_ = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  texture_limits_.alignment = attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
+  texture_limits_.pitch_alignment = attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT);
+  texture_limits_.pitch = attribute(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH);
 }
 
 int Card::attribute(int which) const {
@@ -21,30 +24,6 @@ CUcontext Card::context() const {
   CUcontext made = context_;
   if (!made) check(driver().cuDevicePrimaryCtxRetain(&made, handle_), "make a context");
   return context_ = made;
-}
-
-CardMemory::CardMemory(const Card& card, std::byte* host, size_t size) : card_(card), host_(host) {
-  constexpr size_t slack = 4096;  // Programs written for GPUs run a little past their buffers.
-  const Current current(card.context());
-  check(driver().cuMemAlloc(&address_, size + slack), "allocate memory");
-}
-
-CardMemory::~CardMemory() {
-  const Current current(card_.context());
-  driver().cuMemFree(address_);
-}
-
-// Queues have streams that do not wait for the default one, so these hold up no other work.
-void CardMemory::upload(size_t offset, size_t size) {
-  const Current current(card_.context());
-  check(driver().cuMemcpyHtoDAsync(address_ + offset, host_ + offset, size, nullptr), "take a copy of memory");
-  check(driver().cuStreamSynchronize(nullptr), "take a copy of memory");
-}
-
-void CardMemory::download(size_t offset, size_t size) {
-  const Current current(card_.context());
-  check(driver().cuMemcpyDtoHAsync(host_ + offset, address_ + offset, size, nullptr), "give back its memory");
-  check(driver().cuStreamSynchronize(nullptr), "give back its memory");
 }
 
 }  // namespace cruller::cuda

@@ -11,6 +11,7 @@ namespace {
 
 constexpr cl_uint nvidia_vendor_id = 0x10de;
 constexpr size_t shared_memory_size = 48 << 10;
+static_assert(host_alignment % ptx::buffer_alignment == 0);
 
 const Target* best_target(int architecture) {
   const Target* best = nullptr;
@@ -30,6 +31,7 @@ class CudaDevice : public Device {
     limits_.local_memory_size = shared_memory_size - ptx::reserved_shared_memory;
     limits_.max_group_extent = {1024, 1024, 64};
     limits_.unified_memory = false;
+    limits_.own_image_pitch_alignment = card_.texture_limits().pitch_alignment;
   }
 
   bool is_supported() const { return target_; }

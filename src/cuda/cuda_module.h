@@ -2,6 +2,7 @@
 
 #include "common/ptx_abi.h"
 #include "cuda/card.h"
+#include "cuda/launcher.h"
 #include "runtime/command.h"
 
 namespace cruller::cuda {
@@ -10,7 +11,7 @@ class CudaModule : public Module {
  public:
   struct Kernel {
     ptx::KernelCode code;
-    std::vector<CUfunction> functions;  ///< For each entry.
+    std::unique_ptr<Launcher[]> launchers;  ///< For each entry.
   };
 
   CudaModule(const Card& card, std::shared_ptr<const ProgramBinary> binary);

@@ -4,38 +4,20 @@
 #include <cstring>
 
 #include "common/kernel_io.h"
+#include "cuda/entry_choice.h"
 #include "cuda/grids.h"
+#include "runtime/host_copy.h"
 #include "runtime/image_view.h"
 #include "runtime/printf.h"
 
 namespace cruller::cuda {
 namespace {
 
+constexpr size_t most_inviting_rounds = 24;
+
 bool is_packed(const Place& place, const Size3& extent) {
   return (extent[1] == 1 || place.row_pitch == extent[0]) &&
          (extent[2] == 1 || place.slice_pitch == extent[0] * extent[1]);
-}
-
-/// What is written whole need not be uploaded first.
-Use use_of_destination(const Place& place, const Size3& extent) {
-  return is_packed(place, extent) && volume(extent) == place.memory->storage().size() ? Use::overwrite : Use::update;
-}
-
-bool shares_memory(const Launch& launch) {
-  return std::ranges::any_of(launch.bindings, [&](const Binding& one) {
-    return std::ranges::count(launch.bindings, &one.memory->storage(),
-                              [](const Binding& other) { return &other.memory->storage(); }) > 1;
-  });
-}
-
-bool is_of_class(const cpu::ImageView& view, cpu::ImageClass images) {
-  if (images == cpu::ImageClass::any) return true;
-  if (images == cpu::ImageClass::usual) {
-    return std::ranges::count(cpu::usual_channel_types, view.channel_type) != 0 && view.channel_order != CL_sRGBA &&
-           view.channel_order != CL_sBGRA;
-  }
-  return (view.channel_type == CL_UNORM_INT8 || view.channel_type == CL_UNSIGNED_INT8) &&
-         view.channel_order == (images == cpu::ImageClass::r8 ? CL_R : CL_RGBA);
 }
 
 }  // namespace
@@ -50,59 +32,92 @@ CudaStream::~CudaStream() {
   driver().cuStreamDestroy(handle_);
 }
 
-CUdeviceptr CudaStream::address_of(const Memory& memory, Use use) {
+CardMemory& CudaStream::on_card(const Memory& memory, Use use) {
   if (memory.storage().traits().descriptor >= 0) shared_.push_back(&memory.storage());
-  return static_cast<CardMemory&>(memory.storage().on_device(device_, use)).address() + memory.offset();
+  return static_cast<CardMemory&>(memory.storage().on_device(device_, use));
 }
 
-size_t CudaStream::choose_entry(const ptx::KernelCode& code, const Launch& launch) const {
-  const Range& range = launch.range;
-  // Threads take several work-items only when that still leaves enough of them to fill the card.
-  const size_t resident_threads = card_.multiprocessors() * size_t{1024};
-  return std::ranges::find_if(
-             code.entries.begin(), code.entries.end() - 1,
-             [&](const ptx::Entry& entry) {
-               const bool is_ample = volume(range.global) >= resident_threads * entry.items_per_thread &&
-                                     range.global[0] >= ptx::warp_size * entry.items_per_thread;
-               return (entry.items_per_thread == 1 || (is_ample && !shares_memory(launch))) &&
-                      std::ranges::all_of(views_, [&](const auto& view) { return is_of_class(view, entry.images); });
-             }) -
-         code.entries.begin();
-}
-
-void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
+void CudaStream::bind_arguments(const Launch& launch) {
   const KernelInfo& info = launch.kernel();
-  const CudaModule::Kernel& kernel = static_cast<const CudaModule&>(*launch.module).kernel(launch.kernel_index);
   args_ = launch.args;
   parameters_.clear();
   for (const KernelArg& arg : info.args) parameters_.push_back(&args_[arg.offset]);
+  addresses_.clear();
   views_.clear();
   views_.reserve(launch.bindings.size());
   for (const Binding& binding : launch.bindings) {
-    const CUdeviceptr address = address_of(*binding.memory, binding.use) + binding.offset;
+    const CUdeviceptr address = addresses_.emplace_back(address_of(*binding.memory, binding.use));
     std::memcpy(parameters_[binding.arg], &address, sizeof address);
     if (info.args[binding.arg].kind != ArgKind::image) continue;
     parameters_[binding.arg] =
         &views_.emplace_back(view_of(*binding.memory->image(), reinterpret_cast<void*>(address)));
   }
+}
+
+/// Returns whether the launch before may write one of them.
+bool CudaStream::bind_textures(const Launch& launch, const ptx::Entry& entry) {
+  bool is_written = false;
+  textures_.clear();
+  textures_.reserve(entry.textures.size());
+  for (const ptx::Texture& texture : entry.textures) {
+    uint32_t sampler = texture.sampler;
+    if (texture.sampler_is_argument) std::memcpy(&sampler, parameters_[texture.sampler], sizeof sampler);
+    if (texture.has_whole_coordinates) sampler &= ptx::sampler_address_mode;
+    const Memory& image = *std::ranges::find(launch.bindings, texture.image, &Binding::arg)->memory;
+    CardMemory& memory = on_card(image, Use::read);
+    parameters_.push_back(
+        &textures_.emplace_back(memory.textures().get(*image.image(), memory.address() + image.offset(), sampler)));
+    is_written |= std::ranges::count(last_written_, &image.storage()) != 0;
+  }
+  return is_written;
+}
+
+void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
+  const KernelInfo& info = launch.kernel();
+  const CudaModule::Kernel& kernel = static_cast<const CudaModule&>(*launch.module).kernel(launch.kernel_index);
+  bind_arguments(launch);
+  const size_t choice = choose_entry(card_, kernel.code, launch, addresses_);
+  const ptx::Entry& entry = kernel.code.entries[choice];
+  Launcher& launcher = kernel.launchers[choice];
 
   const Current current(card_.context());
-  is_busy_ = true;
-  const size_t entry = choose_entry(kernel.code, launch);
-  const size_t shared_size = kernel.code.ignores_groups ? 0 : ptx::reserved_shared_memory + launch.local_memory_size;
-  const CUdeviceptr printf_address = info.uses_printf ? start_printf() : 0;
   ptx::Launch shape{};
   parameters_.push_back(&shape);
+  const bool may_overlap = !bind_textures(launch, entry) && kernel.code.may_start_early;
+  last_written_.clear();
+  for (const Binding& binding : launch.bindings) {
+    if (binding.use != Use::read) last_written_.push_back(&binding.memory->storage());
+  }
+  const CUdeviceptr printf_address = info.uses_printf ? start_printf() : 0;
   const auto start = [&](const Grid& grid) {
     shape = grid.launch;
     shape.printf_buffer = printf_address;
-    check(
-        driver().cuLaunchKernel(kernel.functions[entry], grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.block[0],
-                                grid.block[1], grid.block[2], shared_size, handle_, parameters_.data(), nullptr),
-        "start a kernel");
+    CUDA_KERNEL_NODE_PARAMS node{launcher.function, {}, parameters_.data()};
+    std::ranges::copy(grid.blocks, node.shape.gridDim);
+    std::ranges::copy(grid.block, node.shape.blockDim);
+    if (!kernel.code.ignores_groups) node.shape.sharedMemBytes = ptx::reserved_shared_memory + launch.local_memory_size;
+    // Overlap saves the card's time, and a graph the host's, which is what limits a small grid or an idle card.
+    const size_t rounds = volume(grid.blocks) / card_.multiprocessors();
+    const bool overlaps = std::exchange(is_busy_, true) && may_overlap;
+    // An invitation halves the rate at which blocks start, and into a card with room they would crowd unevenly.
+    const bool invites = rounds < most_inviting_rounds && rounds * volume(grid.block) >= Card::resident_threads;
+    shape.overlap = !overlaps ? ptx::Overlap::none : invites ? ptx::Overlap::wait_and_invite : ptx::Overlap::wait;
+    if ((overlaps && rounds > 0) || !launcher.start_by_graph(node, handle_)) launcher.start(node, handle_, overlaps);
   };
-  for_each_grid(launch.range, kernel.code.ignores_groups, kernel.code.entries[entry].items_per_thread, std::ref(start));
+  for_each_grid(launch.range, entry, kernel.code.ignores_groups, card_.multiprocessors(), std::ref(start));
   if (info.uses_printf) end_printf(launch);
+}
+
+bool CudaStream::launch_early(const Launch& launch) noexcept {
+  const auto is_here = [&](const Binding& binding) { return binding.memory->storage().is_on(device_); };
+  if (early_failure_ || launch.kernel().uses_printf || !std::ranges::all_of(launch.bindings, is_here)) return false;
+  try {
+    Counters unused{};
+    this->launch(launch, unused);
+  } catch (...) {
+    early_failure_ = std::current_exception();
+  }
+  return true;
 }
 
 CUdeviceptr CudaStream::start_printf() {
@@ -127,33 +142,34 @@ void CudaStream::end_printf(const Launch& launch) {
 }
 
 void CudaStream::copy(const Copy& copy) {
-  const auto side = [&](const Place& place, bool is_written) -> CUDA_MEMCPY2D::Side {
-    const size_t pitch = std::max(place.row_pitch, copy.extent[0]);
-    if (!place.memory)
-      return {.MemoryType = CU_MEMORYTYPE_HOST, .Host = reinterpret_cast<void*>(place.offset), .Pitch = pitch};
-    const CUdeviceptr start =
-        address_of(*place.memory, is_written ? use_of_destination(place, copy.extent) : Use::read);
-    return {.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = start + place.offset, .Pitch = pitch};
-  };
   if (!copy.from.memory && !copy.to.memory) return Stream::copy(copy);
-  CUDA_MEMCPY2D box{side(copy.from, false), side(copy.to, true), copy.extent[0], copy.extent[1]};
+  const uintptr_t from = copy.from.offset + (copy.from.memory ? address_of(*copy.from.memory, Use::read) : 0);
+  const uintptr_t to =
+      copy.to.offset + (copy.to.memory ? address_of(*copy.to.memory, use_of_target(copy.to, copy.extent)) : 0);
+  const bool is_one_run = is_packed(copy.from, copy.extent) && is_packed(copy.to, copy.extent);
+  const auto [width, rows, slices] = is_one_run ? Size3{volume(copy.extent), 1, 1} : copy.extent;
+  const size_t from_pitch = std::max(copy.from.row_pitch, width), to_pitch = std::max(copy.to.row_pitch, width);
   const Current current(card_.context());
   is_busy_ = true;
-  if (is_packed(copy.from, copy.extent) && is_packed(copy.to, copy.extent)) {
-    const size_t size = volume(copy.extent);
-    return check(!copy.from.memory ? driver().cuMemcpyHtoDAsync(box.dst.Device, box.src.Host, size, handle_)
-                 : !copy.to.memory ? driver().cuMemcpyDtoHAsync(box.dst.Host, box.src.Device, size, handle_)
-                                   : driver().cuMemcpyDtoDAsync(box.dst.Device, box.src.Device, size, handle_),
-                 "copy memory");
-  }
-  const auto advance = [](CUDA_MEMCPY2D::Side& at, size_t by) {
-    if (at.Host) at.Host = static_cast<std::byte*>(at.Host) + by;
-    if (at.Device) at.Device += by;
-  };
-  for (size_t slice = 0; slice < copy.extent[2]; ++slice) {
-    check(driver().cuMemcpy2DAsync(&box, handle_), "copy memory");
-    advance(box.src, copy.from.slice_pitch);
-    advance(box.dst, copy.to.slice_pitch);
+  for (size_t z = 0; z < slices; ++z) {
+    const uintptr_t source = from + z * copy.from.slice_pitch, target = to + z * copy.to.slice_pitch;
+    if (!copy.from.memory) {
+      card_.staging().move(
+          {Direction::to_card, reinterpret_cast<std::byte*>(source), from_pitch, target, to_pitch, width, rows},
+          handle_);
+    } else if (!copy.to.memory) {
+      card_.staging().move(
+          {Direction::to_host, reinterpret_cast<std::byte*>(target), to_pitch, source, from_pitch, width, rows},
+          handle_);
+    } else if (rows == 1) {
+      check(driver().cuMemcpyDtoDAsync(target, source, width, handle_), "copy memory");
+    } else {
+      const CUDA_MEMCPY2D box{{.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = source, .Pitch = from_pitch},
+                              {.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = target, .Pitch = to_pitch},
+                              width,
+                              rows};
+      check(driver().cuMemcpy2DAsync(&box, handle_), "copy memory");
+    }
   }
 }
 
@@ -162,7 +178,7 @@ void CudaStream::fill(const Fill& fill) {
   if (!fill.to.memory || !is_packed(fill.to, fill.extent) ||
       (fill.to.memory->offset() + fill.to.offset) % std::min<size_t>(unit, 4) != 0)
     return Stream::fill(fill);
-  const CUdeviceptr start = address_of(*fill.to.memory, use_of_destination(fill.to, fill.extent)) + fill.to.offset;
+  const CUdeviceptr start = address_of(*fill.to.memory, use_of_target(fill.to, fill.extent)) + fill.to.offset;
   const Current current(card_.context());
   is_busy_ = true;
   uint32_t word = 0;
@@ -178,9 +194,12 @@ void CudaStream::fill(const Fill& fill) {
 
 void CudaStream::finish() {
   const std::vector<Storage*> shared = std::exchange(shared_, {});
-  if (!std::exchange(is_busy_, false)) return;
-  const Current current(card_.context());
-  check(driver().cuStreamSynchronize(handle_), "finish its work");
+  const std::exception_ptr failure = std::exchange(early_failure_, nullptr);
+  if (std::exchange(is_busy_, false)) {
+    const Current current(card_.context());
+    check(driver().cuStreamSynchronize(handle_), "finish its work");
+  }
+  if (failure) std::rethrow_exception(failure);
   for (Storage* storage : shared) storage->on_host(Use::update);
 }
 

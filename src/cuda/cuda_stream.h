@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/card_memory.h"
 #include "cuda/cuda_module.h"
 #include "runtime/device.h"
 
@@ -12,13 +13,17 @@ class CudaStream : public Stream {
 
   size_t batch_size() const override { return 1024; }
   void launch(const Launch& launch, Counters& counters) override;
+  bool starts_early() const override { return true; }
+  bool launch_early(const Launch& launch) noexcept override;
   void copy(const Copy& copy) override;
   void fill(const Fill& fill) override;
   void finish() override;
 
  private:
-  CUdeviceptr address_of(const Memory& memory, Use use);
-  size_t choose_entry(const ptx::KernelCode& code, const Launch& launch) const;
+  CardMemory& on_card(const Memory& memory, Use use);
+  CUdeviceptr address_of(const Memory& memory, Use use) { return on_card(memory, use).address() + memory.offset(); }
+  void bind_arguments(const Launch& launch);
+  bool bind_textures(const Launch& launch, const ptx::Entry& entry);
   CUdeviceptr start_printf();
   void end_printf(const Launch& launch);
 
@@ -27,9 +32,16 @@ class CudaStream : public Stream {
   CUstream handle_ = nullptr;
   bool is_busy_ = false;
   std::vector<Storage*> shared_;  ///< Others see these through a file, so they go back to the host after each batch.
+  std::vector<const Storage*> last_written_;  ///< By the latest launch.
+  std::exception_ptr early_failure_;
+
+  // The parameters of the launch in hand.
   std::string args_;
+  std::vector<CUdeviceptr> addresses_;
   std::vector<cpu::ImageView> views_;
+  std::vector<CUtexObject> textures_;
   std::vector<void*> parameters_;
+
   HostMemory printed_;
   std::optional<CardMemory> printf_buffer_;
 };

@@ -18,12 +18,15 @@ Driver load_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) throw Error("NVIDIA's driver is not installed: ", dlerror());
   Driver functions{};
+  bool is_needed = true;
   auto find = [&]<class Function>(Function& function, const char* symbol) {
     function = reinterpret_cast<Function>(dlsym(library, symbol));
-    if (!function) throw Error("NVIDIA's driver is too old: it lacks ", symbol);
+    if (!function && is_needed) throw Error("NVIDIA's driver is too old: it lacks ", symbol);
   };
 #define CRULLER_CUDA_FIND(name, suffix, parameters) find(functions.name, #name #suffix);
   CRULLER_CUDA_FUNCTIONS(CRULLER_CUDA_FIND)
+  is_needed = false;
+  CRULLER_CUDA_OPTIONAL_FUNCTIONS(CRULLER_CUDA_FIND)
   if (const CUresult result = functions.cuInit(0))
     throw Error("NVIDIA's driver cannot start: ", reason_for(functions, result));
   return functions;

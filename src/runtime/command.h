@@ -72,6 +72,8 @@ struct Launch {
   size_t local_memory_size = 0;        ///< The kernel's own and its arguments'.
 
   const KernelInfo& kernel() const { return module->binary().kernels[kernel_index]; }
+  /// Whether no byte that may be written is reached through two of the bindings.
+  bool has_apart_memory() const;
 };
 
 /// Runs on the host once the device has finished all earlier commands of the queue: maps, native kernels and the like.

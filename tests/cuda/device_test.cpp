@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <numeric>
+#include <thread>
 
 #include "cuda/stand_in/stand_in.h"
 #include "support/folders.h"
@@ -53,7 +54,8 @@ TEST_CASE("The grids of a launch cover each work-item once") {
   const Grid grid = GENERATE(Grid{{10, 7}, {4, 3}, {5, 9}}, Grid{{2, 140001}, {1, 2}, {0, 0}});
   cl.run(kernel, grid, cl.buffer(64));
   std::vector<int> visits(grid.global[0] * grid.global[1]);
-  for (const auto& [entry, blocks, block, launch] : stand_in().starts) {
+  for (const auto& [entry, shape, launch, way] : stand_in().starts) {
+    const auto& [blocks, block, shared_size] = shape;
     for (size_t d = 0; d < 2; ++d) CHECK(launch.first_id[d] == grid.offset[d] + launch.first_group[d] * grid.group[d]);
     for (size_t y = 0; y < size_t{blocks[1]} * block[1]; ++y) {
       for (size_t x = 0; x < size_t{blocks[0]} * block[0]; ++x) {
@@ -76,6 +78,89 @@ TEST_CASE("A fault on the card fails the event, and says why") {
   const Event owned = own(event);
   CHECK_THROWS_WITH(check(clWaitForEvents(1, &event)), Catch::Contains("OpenCL error -14"));
   CHECK(ask<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_OUT_OF_RESOURCES);
+}
+
+TEST_CASE("A launch that the driver refuses on the thread that enqueues it fails its event") {
+  const Session cl = on_stand_in();
+  const Kernel kernel = cl.kernel("kernel void run(global int* p) { *p = 1; }");
+  const Mem buffer = cl.buffer(4);
+  cl.run(kernel, {{1}}, buffer);
+  stand_in().next_refusal = 1;
+  cl_event event = nullptr;
+  check(cl.enqueue(kernel, {{1}}, &event));
+  const Event owned = own(event);
+  CHECK(stand_in().next_refusal == 0);
+  CHECK(clWaitForEvents(1, &event) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+}
+
+TEST_CASE("Launches start in order, each once, and end though the host never flushes") {
+  using Way = StandIn::Way;
+  const Session cl = on_stand_in();
+  const int allocations = stand_in().allocations;
+  {
+    const Kernel kernel = cl.kernel("kernel void run(global int* p) { p[get_local_id(0)] = 1; }");
+    const Mem buffer = cl.buffer(4);
+    cl.run(kernel, {{1}}, buffer);
+    const size_t groups = GENERATE(1, 1000);
+    cl_event last = nullptr;
+    for (size_t i = 1; i <= 3000; ++i) check(cl.enqueue(kernel, {{groups}, {1}, {i}}, i == 3000 ? &last : nullptr));
+    const Event owned = own(last);
+    while (ask<cl_int>(clGetEventInfo, last, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+      std::this_thread::yield();
+    REQUIRE(stand_in().starts.size() == 3001);
+    CHECK(std::ranges::is_sorted(stand_in().starts, std::less_equal(),
+                                 [](const auto& start) { return start.launch.first_id[0]; }));
+    CHECK(std::ranges::count(stand_in().starts, groups == 1 ? Way::graph : Way::overlapped, &StandIn::Start::way) > 0);
+  }
+  CHECK(stand_in().allocations == allocations);
+}
+
+TEST_CASE("An image is read as a texture if its format and rows allow, and never under the launch that writes it") {
+  const Session cl = on_stand_in();
+  stand_in().launch_parameter = 3;
+  stand_in().textures.clear();
+  const Kernel kernel =
+      cl.kernel(R"(kernel void run(read_only image2d_t in, sampler_t sampler, write_only image2d_t out) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, at, read_imagef(in, sampler, convert_float2(at) / 7));
+  })");
+  const auto [order, is_texture] = GENERATE(table<cl_channel_order, bool>({{CL_RG, true}, {CL_ARGB, false}}));
+  const cl_image_format format{order, CL_UNORM_INT8};
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+  shape.image_width = 1001;
+  shape.image_height = 300;
+  const Mem a = make(clCreateImage, cl.context, 0, &format, &shape, nullptr),
+            b = make(clCreateImage, cl.context, 0, &format, &shape, nullptr);
+  const auto sampler = make(clCreateSampler, cl.context, CL_TRUE, CL_ADDRESS_MIRRORED_REPEAT, CL_FILTER_LINEAR);
+  for (const bool is_back : {false, true, false, true}) {
+    Session::set_args(kernel, is_back ? b : a, sampler, is_back ? a : b);
+    check(cl.enqueue(kernel, {{1001, 300}}));
+  }
+  check(clFinish(cl.queue));
+  REQUIRE(stand_in().textures.size() == (is_texture ? 2 : 0));
+  for (const auto& [resource, sampling] : stand_in().textures) {
+    CHECK((resource.width == 1001 && resource.height == 300 && resource.numChannels == 2));
+    CHECK(sampling.addressMode[1] == cuda::CU_TR_ADDRESS_MODE_MIRROR);
+    CHECK(sampling.filterMode == cuda::CU_TR_FILTER_MODE_LINEAR);
+    CHECK(sampling.flags == cuda::CU_TRSF_NORMALIZED_COORDINATES);
+    CHECK(std::ranges::count(stand_in().starts, StandIn::Way::overlapped, &StandIn::Start::way) == 0);
+  }
+}
+
+TEST_CASE("Large transfers go through pinned memory, whole and in rectangles") {
+  const Session cl = on_stand_in();
+  std::vector<uint32_t> expected(5 << 20);
+  std::iota(expected.begin(), expected.end(), 0);
+  const Mem buffer = cl.buffer(expected);
+  for (int i = 0; i < 2; ++i) CHECK((cl.read<uint32_t>(buffer) == expected));
+  REQUIRE(stand_in().pinned.size() == 1);
+  const std::vector<uint32_t> original = expected;
+  const size_t from[3] = {4, 0, 0}, to[3] = {8, 1, 0}, box[3] = {3000, 4000, 1};
+  check(clEnqueueWriteBufferRect(cl.queue, buffer, CL_TRUE, to, from, box, 4096, 0, 3200, 0, original.data(), 0,
+                                 nullptr, nullptr));
+  for (size_t y = 0; y < 4000; ++y) std::copy_n(&original[y * 800 + 1], 750, &expected[(y + 1) * 1024 + 2]);
+  CHECK((cl.read<uint32_t>(buffer) == expected));
 }
 
 TEST_CASE("The driver assembles a program once for each of its versions") {

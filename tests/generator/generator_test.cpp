@@ -15,7 +15,9 @@ void compare_paths(unsigned first, unsigned count) {
   const Session session(devices().front()), oracle(devices().back());
   for (unsigned seed = first; seed < first + count; ++seed) {
     const Workload workload = generate_kernel(seed);
-    const std::string lanes = seed % 4 == 0 ? "" : "-cruller-lanes=" + std::to_string(4 << seed % 4);
+    const char* lanes =
+        std::array{"", "-cruller-lanes=8 -cruller-items-across=2", "-cruller-lanes=16 -cruller-items-down=2",
+                   "-cruller-lanes=32 -cruller-items-down=3"}[seed % 4];
     INFO("seed " << seed << " " << lanes << "\n" << workload.source());
     CHECK_NOTHROW([&] {
       const Workload::Prepared vectorised = workload.prepare(session, lanes);

@@ -38,6 +38,31 @@ TEST_CASE("Each kind of access gets its own transform") {
              Catch::Contains(remark));
 }
 
+TEST_CASE("Each kind of access gets its own instructions on an NVIDIA card") {
+  const auto [statement, instruction, count] = GENERATE(table<std::string, std::string, size_t>({
+      // Four rows of a stencil share their loads.
+      {"out[y * 99 + x] = in[y * 99 + x] + in[y * 99 + x + 99] + in[y * 99 + x + 198];", "ld.global.u8", 6 + 3},
+      // Eight bytes at any address lie in three words.
+      {"for (int i = 0; i < n; ++i) ((global uchar8*)out)[x * n + i] = vload8(i, in + x);", "ld.global.u8", 0},
+      {"local uchar t[64]; t[x] = in[x]; barrier(1); ((global uchar16*)out)[x] = vload16(0, t + n);", "ld.shared.v4",
+       0},
+      // These two words are not neighbours, though their indices are.
+      {"((global uint*)out)[get_local_id(0)] = *(global uint*)(in + x * 8u) ^ ((global uint*)in)[x * 8u + 1];",
+       "ld.global.v2", 0},
+      {"((global uchar4*)out)[get_local_id(0)] = min(((global uchar4*)in)[x], (uchar4)n);", "min.u16x2", 2},
+  }));
+  const std::string ptx = emit(
+      "kernel void run(global const uchar* in, global uchar* out, int n) { int x = get_global_id(0), y = "
+      "get_global_id(1); " +
+          statement + " }",
+      "sm_90", "asm");
+  const std::string best = ptx.substr(0, ptx.find(".entry k0_1_run"));
+  size_t found = 0;
+  for (size_t at = 0; (at = best.find(instruction, at + 1)) != std::string::npos;) ++found;
+  INFO(best);
+  CHECK(found == count);
+}
+
 TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is installed") {
   std::vector<std::string> sources;
   for (const auto& file : std::filesystem::recursive_directory_iterator(source_dir() / "benchmarks")) {

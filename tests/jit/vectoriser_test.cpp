@@ -87,6 +87,32 @@ TEST_CASE("The larger of two halves may be found in floats") {
   CHECK(cl.read<uint16_t>(halves) == std::vector{two, two});
 }
 
+TEST_CASE("A program that is large enough to compile in parts is whole") {
+  constexpr int kernels = 24, steps = 30;
+  const bool shares_variable = GENERATE(false, true);
+  std::string source = "constant uint table[] = {3, 5, 7};\nglobal uint runs;\n";
+  if (!shares_variable) source = "constant uint table[] = {3, 5, 7};\n#define runs p[9]\n";
+  for (int k = 0; k < kernels; ++k) {
+    source += "kernel void k" + std::to_string(k) + "(global uint* p) { uint x = p[0];\n";
+    for (int i = 0; i < steps; ++i) source += "x = x * table[x % 3] + " + std::to_string(k + i) + ";\n";
+    source += "p[0] = x; p[1] = ++runs; }\n";
+  }
+  source += "kernel void both(global uint* p) { k0(p); k1(p); }\n";
+  const Session cl;
+  const Program program = cl.build(source, "-cl-std=CL3.0");
+  const Mem state = cl.buffer(std::vector<uint32_t>(10));
+  uint32_t x = 0;
+  for (int k = 0; k < kernels + 2; ++k) {
+    const std::string name = k < kernels ? "k" + std::to_string(k) : "both";
+    if (k <= kernels) cl.run(make(clCreateKernel, program, name.c_str()), {{1}}, state);
+    for (int i = 0; i < steps; ++i) x = x * std::array{3, 5, 7}[x % 3] + k % kernels + i;
+  }
+  CHECK(cl.read<uint32_t>(state)[0] == x);
+  CHECK(cl.read<uint32_t>(state)[1] == kernels + 2);
+  CHECK_THROWS_WITH(cl.build(source + "void absent(void); kernel void last() { absent(); }", "-cl-std=CL3.0"),
+                    Catch::Contains("absent is called but not defined"));
+}
+
 TEST_CASE("A kernel on the scalar path says why") {
   const Session cl;
   const char* source = "kernel void run(global int* p) { p[get_global_id(0)] = 1; }";

@@ -42,10 +42,10 @@ TargetMachine& cpu_machine(const Target& target) {
           ? "-prefer-256-bit,+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle"
           : "-slow-unaligned-mem-16";
   return target_machine("x86_64-unknown-linux-gnu", target.name, features, [] {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
   });
 }
 
@@ -104,8 +104,25 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
   }
 }
 
+ProgramBinary join_for_cpu(std::span<const ProgramBinary> parts) {
+  ProgramBinary whole = parts.front();
+  whole.kernels.clear();
+  cpu::CodeImage image;
+  for (const ProgramBinary& part : parts) {
+    const uint64_t place = append_image(image, decode<cpu::CodeImage>(part.code, "a part's code"));
+    for (KernelInfo kernel : part.kernels) {
+      auto code = decode<cpu::KernelCode>(kernel.device_data, "a kernel");
+      code.entry += place;
+      kernel.device_data = encode(code);
+      whole.kernels.push_back(std::move(kernel));
+    }
+  }
+  whole.code = encode(image);
+  return whole;
+}
+
 }  // namespace
 
-const Backend cpu_backend = {cpu_layers, is_native_to_cpu, prepare_for_cpu, emit_for_cpu};
+const Backend cpu_backend = {cpu_layers, is_native_to_cpu, prepare_for_cpu, emit_for_cpu, nullptr, join_for_cpu};
 
 }  // namespace cruller::jit

@@ -112,4 +112,18 @@ class FlatLinker {
 
 LinkedImage link_flat(std::string_view object) { return FlatLinker(object).link(); }
 
+uint64_t append_image(cpu::CodeImage& whole, const cpu::CodeImage& part) {
+  if (part.size != part.executable_size) throw cruller::Error("internal error: a part of the program has variables");
+  const uint64_t place = whole.size;
+  whole.bytes += part.bytes;
+  whole.size = whole.executable_size = whole.bytes.size();
+  for (const auto& [offset, import] : part.fixups) {
+    whole.fixups.push_back({place + offset, import});
+    char* address = &whole.bytes[place + offset];
+    if (import == cpu::Import::image_base)
+      support::endian::write64le(address, support::endian::read64le(address) + place);
+  }
+  return place;
+}
+
 }  // namespace cruller::jit

@@ -16,4 +16,7 @@ struct LinkedImage {
 /// that is no cpu::Import.
 LinkedImage link_flat(std::string_view object);
 
+/// Puts `part` after `whole`, and returns where. Neither may have variables.
+uint64_t append_image(cpu::CodeImage& whole, const cpu::CodeImage& part);
+
 }  // namespace cruller::jit

@@ -70,6 +70,8 @@ std::vector<std::string> clang_arguments(const wire::Request& request, const Bui
       "-ferror-limit", "50", "-disable-free", "-discard-value-names", "-Wno-unknown-warning-option",
   };
   // clang-format on
+  // NVIDIA's own compiler fuses across statements, and the programs that were tuned on it lean on that.
+  if (target.family == Family::ptx) arguments.emplace_back("-ffp-contract=fast-honor-pragmas");
   if (!options.has("-Werror")) {
     // Older compilers only warned of these, and programs that were written for them are still in use.
     for (const char* name : {"int-conversion", "implicit-int", "incompatible-pointer-types", "return-mismatch"}) {

@@ -31,6 +31,7 @@
 #include <llvm/Transforms/Scalar/GVN.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/InferAlignment.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
@@ -118,6 +119,7 @@ void add_stock_pass(FunctionPassManager& manager, Stock pass) {
     case Stock::fix_irreducible: return manager.addPass(FixIrreduciblePass());
     case Stock::gvn: return manager.addPass(GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)));
     case Stock::infer_address_spaces: return manager.addPass(InferAddressSpacesPass(generic_space));
+    case Stock::infer_alignment: return manager.addPass(InferAlignmentPass());
     case Stock::instcombine: return manager.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
     case Stock::instsimplify: return manager.addPass(InstSimplifyPass());
     case Stock::lcssa: return manager.addPass(LCSSAPass());
@@ -144,6 +146,7 @@ void add_stock_pass(FunctionPassManager& manager, Stock pass) {
     case Stock::sroa: return manager.addPass(SROAPass(SROAOptions::PreserveCFG));
     case Stock::structurise: return manager.addPass(StructurizeCFGPass());
     case Stock::unify_loop_exits: return manager.addPass(UnifyLoopExitsPass());
+    case Stock::unroll_as_marked: return manager.addPass(LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true)));
     case Stock::unswitch: return manager.addPass(createFunctionToLoopPassAdaptor(SimpleLoopUnswitchPass(), true));
   }
 }

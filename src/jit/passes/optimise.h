@@ -20,6 +20,7 @@ enum class Stock {
   fix_irreducible,
   gvn,
   infer_address_spaces,
+  infer_alignment,
   instcombine,
   instsimplify,
   lcssa,
@@ -34,6 +35,7 @@ enum class Stock {
   sroa,
   structurise,  ///< Needs `unify_loop_exits` first.
   unify_loop_exits,
+  unroll_as_marked,  ///< Only loops whose metadata asks for it.
   unswitch,
 };
 

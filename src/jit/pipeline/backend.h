@@ -30,6 +30,8 @@ struct Backend {
                Report& report);
   /// Optional. Runs first, while the calls of built-in functions can still be seen.
   void (*survey)(llvm::Module& module) = nullptr;
+  /// Optional. Makes one binary of those of a program's parts (parts.h), which have no variables.
+  ProgramBinary (*join)(std::span<const ProgramBinary> parts) = nullptr;
 };
 
 /// If `stage` is the one that the options ask to see, adds the module's text to the report.

@@ -15,6 +15,7 @@
 #include "jit/passes/optimise.h"
 #include "jit/passes/safe_division.h"
 #include "jit/pipeline/backend.h"
+#include "jit/pipeline/parts.h"
 #include "jit/ptx/ptx_backend.h"
 
 namespace cruller::jit {
@@ -24,6 +25,24 @@ const Backend& backend_for(const Target& target) {
   if (target.family == Family::cpu) return cpu_backend;
   if (target.family == Family::gen) return gen_backend;
   return ptx_backend;
+}
+
+void compile_kernels(llvm::Module& module, const Backend& backend, const Target& target, const CodeOptions& options,
+                     ProgramBinary& binary, Report& report) {
+  make_division_safe(module);
+  link_built_ins(module, backend.layers, backend.is_native);
+  lower_opaque_types(module);
+  inline_all(module);
+  if (lower_half(module)) {
+    link_built_ins(module, backend.layers, backend.is_native);
+    inline_all(module);
+  }
+  if (backend.prepare) backend.prepare(module, target, binary);
+  show_stage("linked", module, options, report);
+  optimise(module, options.optimise ? Effort::full : Effort::least);
+  show_stage("optimised", module, options, report);
+
+  backend.emit(module, target, options, binary, report);
 }
 
 }  // namespace
@@ -41,20 +60,11 @@ ProgramBinary build_executable(llvm::Module& module, const Target& target, const
   drop_unreachable_functions(module);
   if (backend.survey) backend.survey(module);
   lower_printf(module, binary);
-  make_division_safe(module);
-  link_built_ins(module, backend.layers, backend.is_native);
-  lower_opaque_types(module);
-  inline_all(module);
-  if (lower_half(module)) {
-    link_built_ins(module, backend.layers, backend.is_native);
-    inline_all(module);
-  }
-  if (backend.prepare) backend.prepare(module, target, binary);
-  show_stage("linked", module, options, report);
-  optimise(module, options.optimise ? Effort::full : Effort::least);
-  show_stage("optimised", module, options, report);
-
-  backend.emit(module, target, options, binary, report);
+  const auto compile = [&] { compile_kernels(module, backend, target, options, binary, report); };
+  const size_t count = backend.join && options.emit.empty() ? count_parts(module, binary) : 1;
+  if (const auto parts = count > 1 ? compile_parts(module, binary, report, count, compile) : std::nullopt)
+    return backend.join(*parts);
+  compile();
   return binary;
 }
 

@@ -1,9 +1,9 @@
 #include "jit/ptx/entries.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -49,10 +49,11 @@ Function& declare_entry(Function& item, const KernelInfo& kernel, bool ignores_g
       add(builder.getInt64Ty(), own);
     } else {
       if (parameter.hasNoAliasAttr()) own.addAttribute(Attribute::NoAlias);
-      add(builder.getPtrTy(global_space), own);
+      add(builder.getPtrTy(global_space), own.addAlignmentAttr(ptx::buffer_alignment));
     }
   }
   add_bytes(sizeof(ptx::Launch), Align::Of<ptx::Launch>());
+  for (size_t i = 0; i < entry.textures.size(); ++i) add(builder.getInt64Ty(), AttrBuilder(item.getContext()));
   Function& function = *Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
                                          GlobalValue::ExternalLinkage, entry.name, item.getParent());
   function.setAttributes(AttributeList::get(item.getContext(), {}, {}, attributes));
@@ -82,34 +83,92 @@ Value* pass_argument(IRBuilder<>& builder, Argument& given, const KernelArg& arg
                              : builder.CreateAlignedLoad(type, &given, given.getParamAlign());
 }
 
-/// Loads that nothing in the launch overwrites may take the read-only path, and move past stores.
-void mark_unwritten_memory(Function& function, const KernelInfo& kernel) {
-  auto argument_behind = [&](Value* pointer) -> const Argument* {
-    const Value* object = getUnderlyingObject(pointer, 0);
-    if (auto* data = dyn_cast<LoadInst>(object)) {
-      auto* view = dyn_cast<Argument>(getUnderlyingObject(data->getPointerOperand(), 0));
-      return view && view->getArgNo() < kernel.args.size() && kernel.args[view->getArgNo()].kind == ArgKind::image
-                 ? view
-                 : nullptr;
-    }
-    return dyn_cast<Argument>(object);
+/// The test with which an item function starts, such as for being inside a picture, made for `arguments`. It is true if
+/// the work-item goes on, or if there is no such test.
+Value* copy_opening_test(IRBuilder<>& builder, Function& item, ArrayRef<Value*> arguments) {
+  auto* branch = dyn_cast<BranchInst>(item.front().getTerminator());
+  auto returns = [&](unsigned way) { return isa<ReturnInst>(branch->getSuccessor(way)->front()); };
+  auto is_pure = [](Instruction& instruction) {
+    return instruction.isTerminator() || isSafeToSpeculativelyExecute(&instruction);
   };
-  SmallPtrSet<const Argument*, 8> written;
-  for (Instruction& instruction : instructions(function)) {
-    if (!instruction.mayWriteToMemory() || isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) continue;
-    auto* store = dyn_cast<StoreInst>(&instruction);
-    if (!store || store->getPointerAddressSpace() != private_space)
-      written.insert(store ? argument_behind(store->getPointerOperand()) : nullptr);
+  if (!branch || !branch->isConditional() || !(returns(0) || returns(1)) || !all_of(item.front(), is_pure))
+    return builder.getTrue();
+  DenseMap<Value*, Value*> copies;
+  for (auto [parameter, argument] : zip(item.args(), arguments)) copies[&parameter] = argument;
+  auto copy_of = [&](Value* value) { return copies.contains(value) ? copies[value] : value; };
+  for (Instruction& instruction : drop_end(item.front())) {
+    Instruction* copy = builder.Insert(instruction.clone());
+    for (Use& operand : copy->operands()) operand.set(copy_of(operand));
+    copies[&instruction] = copy;
   }
-  if (written.contains(nullptr)) return;
-  for (Instruction& instruction : instructions(function)) {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    const Argument* source =
-        load && load->getPointerAddressSpace() == global_space ? argument_behind(load->getPointerOperand()) : nullptr;
-    if (source && !written.contains(source))
-      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(function.getContext(), {}));
-  }
+  Value* condition = copy_of(branch->getCondition());
+  return returns(1) ? condition : builder.CreateNot(condition);
 }
+
+/// Calls an item function for the work-items of one thread. Along x they are a block's width apart, so that a warp's
+/// accesses stay together; along y they are neighbours.
+class ItemCaller {
+ public:
+  ItemCaller(IRBuilder<>& builder, Function& item, std::vector<Value*> arguments)
+      : builder_(builder), item_(item), arguments_(std::move(arguments)) {}
+
+  void call_each(bool may_overhang, const std::array<uint32_t, 2>& counts) {
+    if (may_overhang) only_if(builder_.CreateAnd({is_inside(0), is_inside(1), is_inside(2)}));
+    const unsigned axis = counts[1] > 1;
+    counts[axis] > 1 ? call_several(axis, counts[axis]) : call();
+    for (CallInst* call : calls_) {
+      InlineFunctionInfo unused;
+      InlineFunction(*call, unused, false, nullptr, /*InsertLifetime=*/false);
+    }
+  }
+
+ private:
+  Value*& argument(Param which, unsigned d) { return arguments_[param_index(item_, which, d)]; }
+  void call() { calls_.push_back(builder_.CreateCall(&item_, arguments_)); }
+  void only_if(Value* condition) {
+    builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false));
+  }
+  Value* is_inside(unsigned d) {
+    return builder_.CreateICmpULT(
+        argument(Param::global_id, d),
+        builder_.CreateNUWAdd(argument(Param::global_offset, d), argument(Param::global_size, d)));
+  }
+
+  /// If all of them run, they stand in one line with no test between them, so that their loads can wait together.
+  void call_several(unsigned axis, unsigned count) {
+    Value* first = argument(Param::global_id, axis);
+    Value* step = axis == 0 ? argument(Param::local_size, 0) : builder_.getInt32(1);
+    auto go_to = [&](Value* i, bool is_inside) {
+      argument(Param::global_id, axis) = builder_.CreateAdd(first, builder_.CreateMul(step, i), "", true, is_inside);
+    };
+    go_to(builder_.getInt32(count - 1), false);
+    Instruction *whole = nullptr, *part = nullptr;
+    Value* all_run = is_inside(axis);
+    for (unsigned i = 0; i < count; ++i) {
+      go_to(builder_.getInt32(i), true);
+      all_run = builder_.CreateLogicalAnd(all_run, copy_opening_test(builder_, item_, arguments_));
+    }
+    SplitBlockAndInsertIfThenElse(all_run, builder_.GetInsertPoint(), &whole, &part);
+    builder_.SetInsertPoint(whole);
+    for (unsigned i = 0; i < count; ++i) {
+      go_to(builder_.getInt32(i), true);
+      call();
+    }
+    const auto [body, i] = SplitBlockAndInsertSimpleForLoop(builder_.getInt32(count), part);
+    MDNode* rolled = MDNode::get(item_.getContext(), MDString::get(item_.getContext(), "llvm.loop.unroll.disable"));
+    body->getParent()->getTerminator()->setMetadata(
+        LLVMContext::MD_loop, makePostTransformationMetadata(item_.getContext(), nullptr, {}, rolled));
+    builder_.SetInsertPoint(body);
+    go_to(i, false);
+    only_if(is_inside(axis));
+    call();
+  }
+
+  IRBuilder<>& builder_;
+  Function& item_;
+  std::vector<Value*> arguments_;
+  SmallVector<CallInst*> calls_;
+};
 
 }  // namespace
 
@@ -134,7 +193,12 @@ Function& build_ptx_entry(Function& item, const KernelInfo& kernel, bool ignores
     return builder.CreateLoad(type,
                               builder.CreatePtrAdd(function.getArg(kernel.args.size()), builder.getInt64(offset)));
   };
-  auto size = [&](size_t offset, unsigned d) { return field(offset + d * sizeof(uint32_t), builder.getInt32Ty()); };
+  auto size = [&](size_t offset, unsigned d) {
+    LoadInst* load = field(offset + d * sizeof(uint32_t), builder.getInt32Ty());
+    load->setMetadata(LLVMContext::MD_range,
+                      MDBuilder(item.getContext()).createRange(APInt(32, 0), APInt::getSignedMinValue(32)));
+    return load;
+  };
   auto plus = [&](Value* a, Value* b) { return builder.CreateAdd(a, b, "", true, true); };
 
   value(Param::local_memory) =
@@ -144,7 +208,6 @@ Function& build_ptx_entry(Function& item, const KernelInfo& kernel, bool ignores
                                                        builder.getPtrTy(global_space));
   for (const auto& [i, arg] : enumerate(kernel.args))
     values[i] = pass_argument(builder, *function.getArg(i), arg, values[i]->getType(), value(Param::local_memory));
-  std::array<Value*, 3> end{};
   for (unsigned d = 0; d < 3; ++d) {
     value(Param::global_offset, d) = size(offsetof(Launch, global_offset), d);
     value(Param::global_size, d) = size(offsetof(Launch, global_size), d);
@@ -154,46 +217,28 @@ Function& build_ptx_entry(Function& item, const KernelInfo& kernel, bool ignores
     value(Param::local_size, d) = builder.CreateIntrinsic(block_sizes[d], {}, {});
     Value* block = builder.CreateIntrinsic(block_ids[d], {}, {});
     value(Param::group_id, d) = plus(size(offsetof(Launch, first_group), d), block);
-    Value* covered =
-        builder.CreateMul(value(Param::local_size, d), builder.getInt32(d == 0 ? entry.items_per_thread : 1));
-    value(Param::global_id, d) =
-        builder.CreateAdd(builder.CreateAdd(builder.CreateMul(block, covered), size(offsetof(Launch, first_id), d)),
-                          value(Param::local_id, d));
-    end[d] = plus(value(Param::global_offset, d), value(Param::global_size, d));
+    Value* items = builder.getInt32(d < 2 ? entry.items_per_thread[d] : 1);
+    Value* covered = builder.CreateMul(value(Param::local_size, d), items);
+    Value* within = d == 1 ? builder.CreateMul(value(Param::local_id, d), items) : value(Param::local_id, d);
+    // A block that overhangs may pass the largest id, but it starts below it.
+    Value* start = plus(builder.CreateMul(block, covered, "", true, true), size(offsetof(Launch, first_id), d));
+    value(Param::global_id, d) = builder.CreateAdd(start, within, "", true, !ignores_groups);
   }
-
-  SmallVector<CallInst*> calls;
-  auto is_inside = [&](unsigned d, Value* id) { return builder.CreateICmpULT(id, end[d]); };
-  auto only_if = [&](Value* condition) {
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false));
-  };
-  if (ignores_groups)
-    only_if(builder.CreateAnd({is_inside(0, value(Param::global_id)), is_inside(1, value(Param::global_id, 1)),
-                               is_inside(2, value(Param::global_id, 2))}));
-  if (entry.items_per_thread > 1) {
-    // The work-items stand in one line with no test between them, so that all their loads can be in flight at once.
-    Value* first = value(Param::global_id);
-    Value* step = value(Param::local_size);
-    auto id_of = [&](Value* i) { return builder.CreateAdd(first, builder.CreateMul(step, i)); };
-    Instruction *whole = nullptr, *part = nullptr;
-    SplitBlockAndInsertIfThenElse(is_inside(0, id_of(builder.getInt32(entry.items_per_thread - 1))),
-                                  builder.GetInsertPoint(), &whole, &part);
-    builder.SetInsertPoint(whole);
-    for (unsigned i = 0; i < entry.items_per_thread; ++i) {
-      value(Param::global_id) = id_of(builder.getInt32(i));
-      calls.push_back(builder.CreateCall(&item, values));
-    }
-    const auto [body, i] = SplitBlockAndInsertSimpleForLoop(builder.getInt32(entry.items_per_thread - 1), part);
-    builder.SetInsertPoint(body);
-    only_if(is_inside(0, value(Param::global_id) = id_of(i)));
-  }
-  calls.push_back(builder.CreateCall(&item, values));
-  for (CallInst* call : calls) {
-    InlineFunctionInfo unused;
-    InlineFunction(*call, unused, false, nullptr, /*InsertLifetime=*/false);
-  }
-  if (entry.items_per_thread > 1) mark_unwritten_memory(function, kernel);
+  ItemCaller(builder, item, std::move(values)).call_each(ignores_groups, entry.items_per_thread);
   return function;
+}
+
+// The next grid is let in only after the wait, so that no more than two overlap (PTX ISA, griddepcontrol).
+void await_earlier_grid(Function& entry, const KernelInfo& kernel) {
+  IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Type* word = builder.getInt32Ty();
+  Value* overlap = builder.CreateLoad(
+      word, builder.CreatePtrAdd(entry.getArg(kernel.args.size()), builder.getInt64(offsetof(ptx::Launch, overlap))));
+  const char* text =
+      "{ .reg .pred p; setp.ge.u32 p, $0, 1; @p griddepcontrol.wait; setp.ge.u32 p, $0, 2; @p "
+      "griddepcontrol.launch_dependents; }";
+  builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), word, false), text, "r,~{memory}", true),
+                     overlap);
 }
 
 }  // namespace cruller::jit

@@ -11,6 +11,9 @@ namespace cruller::jit {
 llvm::Function& build_ptx_entry(llvm::Function& item, const KernelInfo& kernel, bool ignores_groups,
                                 const ptx::Entry& entry);
 
+/// Makes an entry obey ptx::Launch::overlap. It needs sm_90.
+void await_earlier_grid(llvm::Function& entry, const KernelInfo& kernel);
+
 /// The start of a block's shared memory.
 llvm::GlobalVariable& shared_memory(llvm::Module& module);
 

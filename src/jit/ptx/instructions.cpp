@@ -4,16 +4,17 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
-
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
 #include <bit>
 #include <cmath>
 
+#include "jit/library/names.h"
 #include "jit/passes/address_spaces.h"
-#include "jit/passes/item_function.h"
 #include "jit/passes/space_queries.h"
 
 namespace cruller::jit {
@@ -27,8 +28,10 @@ struct PtxPrimitive {
 };
 constexpr PtxPrimitive ptx_primitives[] = {
     {"__cruller_ptx_sqrt", Intrinsic::nvvm_sqrt_approx_f},
+    {"__cruller_ptx_reciprocal", Intrinsic::nvvm_rcp_approx_ftz_f},
     {"__cruller_ptx_rsqrt", Intrinsic::nvvm_rsqrt_approx_f},
     {"__cruller_ptx_exp2", Intrinsic::nvvm_ex2_approx_f},
+    {"__cruller_ptx_normal_exp2", Intrinsic::nvvm_ex2_approx_ftz_f},
     {"__cruller_ptx_log2", Intrinsic::nvvm_lg2_approx_f},
     {"__cruller_ptx_sin", Intrinsic::nvvm_sin_approx_f},
     {"__cruller_ptx_cos", Intrinsic::nvvm_cos_approx_f},
@@ -117,12 +120,6 @@ Value* ptx_replacement(Instruction& instruction) {
       cast<FPMathOperator>(instruction).getFPAccuracy() >= 2.5) {
     return quick_division(builder, instruction);
   }
-  for (const auto& [name, intrinsic] : ptx_primitives) {
-    if (!is_call_to(instruction, name)) continue;
-    SmallVector<Value*> arguments(cast<CallInst>(instruction).args());
-    arguments.resize(Intrinsic::getType(builder.getContext(), intrinsic)->getNumParams());
-    return builder.CreateIntrinsic(intrinsic, {}, arguments);
-  }
   return nullptr;
 }
 
@@ -130,6 +127,40 @@ Value* ptx_replacement(Instruction& instruction) {
 
 bool is_ptx_primitive(std::string_view name) {
   return any_of(ptx_primitives, [&](const PtxPrimitive& primitive) { return primitive.name == name; });
+}
+
+void select_ptx_primitives(Module& module) {
+  for (Function& function : module) {
+    const auto* primitive =
+        find_if(ptx_primitives, [&](const PtxPrimitive& known) { return known.name == base_name(function.getName()); });
+    if (primitive == std::end(ptx_primitives)) continue;
+    for (User* call : make_early_inc_range(function.users())) {
+      IRBuilder<> builder(cast<CallInst>(call));
+      SmallVector<Value*> arguments(cast<CallInst>(call)->args());
+      arguments.resize(Intrinsic::getType(builder.getContext(), primitive->intrinsic)->getNumParams());
+      call->replaceAllUsesWith(builder.CreateIntrinsic(primitive->intrinsic, {}, arguments));
+      cast<CallInst>(call)->eraseFromParent();
+    }
+  }
+}
+
+bool involves_neighbours(const Instruction& instruction) {
+  return isa<IntrinsicInst>(instruction) && cast<IntrinsicInst>(instruction).isConvergent();
+}
+
+void unify_forms(Function& function) {
+  using namespace PatternMatch;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    IRBuilder<> builder(&instruction);
+    Value *a = nullptr, *b = nullptr, *same = nullptr;
+    if (isa<UIToFPInst>(instruction) && instruction.hasNonNeg() &&
+        instruction.getOperand(0)->getType()->isIntegerTy(32)) {
+      same = builder.CreateSIToFP(instruction.getOperand(0), instruction.getType());
+    } else if (match(&instruction, m_c_FMul(m_FNeg(m_Value(a)), m_Value(b)))) {
+      same = builder.CreateFNegFMF(builder.CreateFMulFMF(a, b, &instruction), &instruction);
+    }
+    if (same) instruction.replaceAllUsesWith(same);
+  }
 }
 
 void select_ptx_instructions(Function& function) {

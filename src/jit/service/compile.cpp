@@ -71,6 +71,7 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
   code.vectorise = !options.has("-cruller-scalar");
   code.lanes = options.number("-cruller-lanes=");
   code.registers = options.number("-cruller-registers=");
+  code.items_per_thread = {options.number("-cruller-items-across="), options.number("-cruller-items-down=")};
   code.optimise = !options.has("-cl-opt-disable");
   code.flush_denormals = options.has("-cl-denorms-are-zero");
   code.emit = request.emit;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -20,6 +21,7 @@ cruller::test::StandIn& cruller::test::stand_in() {
 namespace {
 
 constexpr CUresult invalid_value = 1, invalid_context = 201, not_found = 500;
+constexpr int texture_alignment = 512, pitch_alignment = 32;
 thread_local int contexts_pushed = 0;
 
 char* bytes_at(CUdeviceptr address) { return reinterpret_cast<char*>(address); }
@@ -40,8 +42,29 @@ CUresult set_each(CUdeviceptr to, T value, size_t count) {
                                 : in_context([&] { std::fill_n(reinterpret_cast<T*>(to), count, value); });
 }
 
+using Start = cruller::test::StandIn::Start;
+using Way = cruller::test::StandIn::Way;
+
+Start describe(const CUDA_KERNEL_NODE_PARAMS& node) {
+  return {reinterpret_cast<const char*>(node.func), node.shape,
+          *static_cast<cruller::ptx::Launch*>(node.kernelParams[stand_in().launch_parameter])};
+}
+
+CUresult start(Start grid, Way way) {
+  const auto& [blocks, block, shared_size] = grid.shape;
+  if (std::max(blocks[1], blocks[2]) > 65535 || block[0] * block[1] * block[2] > 1024 || block[2] > 64 ||
+      shared_size > 48 << 10)
+    return invalid_value;
+  if (const int refusal = std::exchange(stand_in().next_refusal, 0)) return refusal;
+  grid.way = way;
+  return in_context([&] { stand_in().starts.push_back(grid); });
+}
+
 }  // namespace
 
+struct cruller::cuda::CUgraphExec_st {
+  Start start;
+};
 struct cruller::cuda::CUlinkState_st {
   std::string text;
 };
@@ -61,7 +84,11 @@ CUresult cuDeviceGetCount(int* count) { return *count = 1, 0; }
 CUresult cuDeviceGet(CUdevice* device, int) { return *device = 0, 0; }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) { return std::snprintf(name, size, "Stand-in") < 0; }
 CUresult cuDeviceGetAttribute(int* value, int attribute, CUdevice) {
-  return *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8 : 6, 0;
+  const std::map<int, int> answers = {{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+                                      {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, texture_alignment},
+                                      {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, pitch_alignment},
+                                      {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH, 1 << 20}};
+  return *value = answers.contains(attribute) ? answers.at(attribute) : 6, 0;
 }
 CUresult cuDeviceTotalMem_v2(size_t* size, CUdevice) { return *size = size_t{1} << 30, 0; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
@@ -72,7 +99,8 @@ CUresult cuCtxPopCurrent_v2(CUcontext*) { return --contexts_pushed, 0; }
 
 CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t size) {
   return in_context([&] {
-    *address = reinterpret_cast<CUdeviceptr>(std::memset(std::malloc(size), 0xdd, size));
+    *address = reinterpret_cast<CUdeviceptr>(
+        std::memset(std::aligned_alloc(texture_alignment, size + -size % texture_alignment), 0xdd, size));
     ++stand_in().allocations;
   });
 }
@@ -81,6 +109,21 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
     std::free(bytes_at(address));
     --stand_in().allocations;
   });
+}
+CUresult cuMemHostAlloc(void** memory, size_t size, unsigned) {
+  return in_context([&] { *memory = stand_in().pinned.emplace_back(size).data(); });
+}
+CUresult cuTexObjectCreate(CUtexObject* object, const CUDA_RESOURCE_DESC* resource, const CUDA_TEXTURE_DESC* sampling,
+                           const void*) {
+  if (resource->devPtr % texture_alignment != 0 || resource->pitchInBytes % pitch_alignment != 0) return invalid_value;
+  return in_context([&] {
+    stand_in().textures.emplace_back(*resource, *sampling);
+    *object = stand_in().textures.size();
+    ++stand_in().allocations;
+  });
+}
+CUresult cuTexObjectDestroy(CUtexObject) {
+  return in_context([] { --stand_in().allocations; });
 }
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, size_t size, CUstream) {
   return in_context([&] { std::memcpy(bytes_at(to), from, size); });
@@ -130,13 +173,26 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_size, CUstream, void** parameters, void**) {
-  if (std::max(grid_y, grid_z) > 65535 || block_x * block_y * block_z > 1024 || block_z > 64 || shared_size > 48 << 10)
-    return invalid_value;
-  return in_context([&] {
-    stand_in().starts.push_back({reinterpret_cast<const char*>(function),
-                                 {grid_x, grid_y, grid_z},
-                                 {block_x, block_y, block_z},
-                                 *static_cast<cruller::ptx::Launch*>(parameters[stand_in().launch_parameter])});
-  });
+  return start(describe({function, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_size}, parameters}),
+               Way::plain);
+}
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void**) {
+  return start(describe({function, config->shape, parameters}), Way::overlapped);
+}
+
+CUresult cuGraphCreate(CUgraph*, unsigned) { return 0; }
+CUresult cuGraphDestroy(CUgraph) { return 0; }
+CUresult cuGraphAddKernelNode(CUgraphNode*, CUgraph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS*) {
+  return 0;
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* graph, CUgraph, uint64_t) {
+  return in_context([&] { *graph = new CUgraphExec_st, ++stand_in().allocations; });
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS* node) {
+  return in_context([&] { graph->start = describe(*node); });
+}
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream) { return start(graph->start, Way::graph); }
+CUresult cuGraphExecDestroy(CUgraphExec graph) {
+  return in_context([&] { delete graph, --stand_in().allocations; });
 }
 }

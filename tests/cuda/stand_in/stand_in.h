@@ -6,21 +6,27 @@
 #include <vector>
 
 #include "common/ptx_abi.h"
+#include "cuda/driver.h"
 
 namespace cruller::test {
 
 struct StandIn {
+  enum class Way { plain, overlapped, graph };
   struct Start {
     std::string entry;
-    std::array<unsigned, 3> blocks, block;
-    ptx::Launch launch;
+    cuda::GridShape shape{};
+    ptx::Launch launch{};
+    Way way = Way::plain;
   };
   std::vector<Start> starts;
+  std::vector<std::pair<cuda::CUDA_RESOURCE_DESC, cuda::CUDA_TEXTURE_DESC>> textures;
+  std::vector<std::vector<char>> pinned;
   size_t launch_parameter = 0;  ///< How many parameters the kernel has of its own.
-  int allocations = 0;          ///< That have not been freed.
+  int allocations = 0;          ///< Of memory, textures and graphs, that have not been freed.
   int assemblies = 0;
   int driver_version = 12040;
-  int next_fault = 0;  ///< What the next wait for a stream returns.
+  int next_fault = 0;    ///< What the next wait for a stream returns.
+  int next_refusal = 0;  ///< What the next launch returns.
 };
 
 StandIn& stand_in();

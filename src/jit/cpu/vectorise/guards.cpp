@@ -96,14 +96,8 @@ class Interior {
 
   /// What follows from the operands with no new assumption, but that an extension's operand does not wrap.
   std::optional<Known> derive(Instruction& instruction) {
-    if (is_call_to(instruction, lane_name)) {
-      Known known{Constant::getNullValue(instruction.getType()), {}, builder_.getTrue()};
-      for (unsigned lane = 0; lane < lanes_; ++lane) {
-        known.offsets.push_back(
-            cast<ConstantInt>(cast<Constant>(instruction.getOperand(0))->getAggregateElement(lane))->getSExtValue());
-      }
-      return known;
-    }
+    if (is_call_to(instruction, lane_name))
+      return Known{Constant::getNullValue(instruction.getType()), offsets_given_by(instruction), builder_.getTrue()};
     SmallVector<Known, 3> operands;
     Known result{nullptr, Offsets(lanes_), builder_.getTrue()};
     for (Value* operand : instruction.operands()) {

@@ -1,6 +1,5 @@
 #include "jit/cpu/vectorise/merge_accesses.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
 
@@ -17,39 +16,6 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t max_merged_bytes = 32;
-
-/// An address as a sum of unknowns and a constant, modulo 2^32. That tells how far apart two addresses in one buffer
-/// are, since no buffer is over 2 GiB.
-struct SplitAddress {
-  std::map<Value*, uint32_t> unknowns;
-  uint32_t constant = 0;
-
-  void add(Value* value, uint32_t factor, unsigned depth = 0) {
-    auto is_wide = [](Value* integer) {
-      return integer->getType()->isPointerTy() || integer->getType()->getScalarSizeInBits() >= 32;
-    };
-    if (auto* number = dyn_cast<ConstantInt>(value); number && is_wide(number)) {
-      constant += number->getValue().getLoBits(32).getZExtValue() * factor;
-      return;
-    }
-    auto* instruction = depth < 24 && is_wide(value) ? dyn_cast<Instruction>(value) : nullptr;
-    if (instruction && isa<SExtInst, ZExtInst>(value) && is_wide(instruction->getOperand(0)))
-      return add(instruction->getOperand(0), factor, depth + 1);
-    const auto terms = instruction && !isa<FreezeInst>(value) ? linear_terms(*instruction) : std::nullopt;
-    if (!terms) {
-      unknowns[value] += factor;
-      return;
-    }
-    for (const auto& [term, scale] : *terms) add(term, factor * scale, depth + 1);
-    if (instruction->getOpcode() == Instruction::Xor) constant -= factor;
-    if (auto* step = dyn_cast<GEPOperator>(value)) {
-      MapVector<Value*, APInt> indices;
-      APInt fixed(64, 0);
-      step->collectOffset(instruction->getDataLayout(), 64, indices, fixed);
-      constant += fixed.getZExtValue() * factor;
-    }
-  }
-};
 
 /// Loads, or stores, of one type at known distances, with nothing between them that forbids bringing them together.
 struct AccessFamily {

@@ -1,6 +1,5 @@
 #include "jit/cpu/vectorise/shapes.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -77,14 +76,7 @@ Shape Shapes::infer(Instruction& instruction) const {
     }
     return shape.kind == Shape::unknown ? Shape{Shape::uniform} : shape;
   }
-  if (is_call_to(instruction, lane_name)) {
-    Shape shape{Shape::linear};
-    auto* offsets = cast<Constant>(instruction.getOperand(0));
-    for (unsigned lane = 0; lane < lanes_; ++lane) {
-      shape.offsets.push_back(cast<ConstantInt>(offsets->getAggregateElement(lane))->getSExtValue());
-    }
-    return shape;
-  }
+  if (is_call_to(instruction, lane_name)) return {Shape::linear, Shape::exact, offsets_given_by(instruction)};
   if (const MDNode* note = instruction.getMetadata(stride_metadata)) {
     auto number = [&](unsigned i) { return mdconst::extract<ConstantInt>(note->getOperand(i))->getSExtValue(); };
     Shape shape = Shape::strided(lanes_, number(0));
@@ -149,29 +141,6 @@ Shape Shapes::infer_linear(Instruction& instruction) const {
   return {Shape::varying};
 }
 
-std::optional<SmallVector<std::pair<Value*, int64_t>, 2>> linear_terms(Instruction& instruction) {
-  using Terms = SmallVector<std::pair<Value*, int64_t>, 2>;
-  Type* type = instruction.getType();
-  if (!type->isIntOrPtrTy() || type->getScalarSizeInBits() > 64) return {};
-  Value *a = nullptr, *b = nullptr;
-  const APInt* constant = nullptr;
-  if (match(&instruction, m_AddLike(m_Value(a), m_Value(b)))) return Terms{{a, 1}, {b, 1}};
-  if (match(&instruction, m_Sub(m_Value(a), m_Value(b)))) return Terms{{a, 1}, {b, -1}};
-  if (match(&instruction, m_Not(m_Value(a)))) return Terms{{a, -1}};
-  if (match(&instruction, m_Mul(m_Value(a), m_APInt(constant)))) return Terms{{a, constant->getSExtValue()}};
-  if (match(&instruction, m_Shl(m_Value(a), m_APInt(constant))) && constant->ult(type->getIntegerBitWidth())) {
-    return Terms{{a, static_cast<int64_t>(uint64_t{1} << constant->getZExtValue())}};
-  }
-  if (isa<TruncInst, FreezeInst, AddrSpaceCastInst>(instruction)) return Terms{{instruction.getOperand(0), 1}};
-  auto* step = dyn_cast<GEPOperator>(&instruction);
-  MapVector<Value*, APInt> indices;
-  APInt fixed(64, 0);
-  if (!step || !step->collectOffset(instruction.getDataLayout(), 64, indices, fixed)) return {};
-  Terms terms = {{step->getPointerOperand(), 1}};
-  for (const auto& [index, scale] : indices) terms.emplace_back(index, scale.getSExtValue());
-  return terms;
-}
-
 void add_scaled(Offsets& sum, const Offsets& term, int64_t factor, Type* type) {
   const unsigned bits = type->isPointerTy() ? 64 : type->getIntegerBitWidth();
   for (auto [total, offset] : zip(sum, term))
@@ -208,6 +177,14 @@ Value* lane_offset(IRBuilder<>& builder, Type* type, const Offsets& offsets) {
   const ConstantRange range = ConstantRange::getNonEmpty(APInt(bits, lowest, true), APInt(bits, highest, true) + 1);
   if (!range.isFullSet()) call->addRangeRetAttr(range);
   return call;
+}
+
+Offsets offsets_given_by(const Instruction& lane_call) {
+  auto* vector = cast<Constant>(lane_call.getOperand(0));
+  Offsets offsets(cast<FixedVectorType>(vector->getType())->getNumElements());
+  for (auto [lane, offset] : enumerate(offsets))
+    offset = cast<ConstantInt>(vector->getAggregateElement(lane))->getSExtValue();
+  return offsets;
 }
 
 void record_stride(LoadInst& load, const Shape& shape) {

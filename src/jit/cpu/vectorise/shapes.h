@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "jit/cpu/vectorise/structure.h"
+#include "jit/passes/linear_sums.h"
 
 namespace cruller::jit {
 
@@ -55,6 +56,7 @@ class Shapes {
 /// `__cruller_lane(<offsets>)` gives each lane its element of a constant vector. It is where a packet's lanes differ.
 inline constexpr std::string_view lane_name = "__cruller_lane";
 llvm::Value* lane_offset(llvm::IRBuilder<>& builder, llvm::Type* type, const Offsets& offsets);
+Offsets offsets_given_by(const llvm::Instruction& lane_call);
 llvm::Constant* offsets_constant(llvm::Type* type, llvm::ArrayRef<int64_t> offsets);
 
 /// The name of one overload of a primitive, which `is_call_to` knows by `name`.
@@ -63,9 +65,6 @@ std::string overload_name(std::string_view name, llvm::Type* type);
 /// Notes that a load gives back a value that had `shape`.
 void record_stride(llvm::LoadInst& load, const Shape& shape);
 
-/// If `instruction` is a sum of its operands, each times a constant, and of a constant: those factors. An integer sum
-/// wraps at its own width.
-std::optional<llvm::SmallVector<std::pair<llvm::Value*, int64_t>, 2>> linear_terms(llvm::Instruction& instruction);
 void add_scaled(Offsets& sum, const Offsets& term, int64_t factor, llvm::Type* type);
 bool all_zero(const Offsets& offsets);
 

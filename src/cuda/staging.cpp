@@ -1,0 +1,65 @@
+#include "cuda/staging.h"
+
+#include <algorithm>
+
+#include "runtime/host_copy.h"
+
+namespace cruller::cuda {
+namespace {
+
+constexpr size_t staging_size = size_t{8} << 20, smallest_staged = size_t{512} << 10;
+/// Pinning takes as long as the driver's way of moving this much, so a program that moves less is spared it.
+constexpr size_t moved_before_pinning = size_t{32} << 20;
+
+void move_by_driver(const Transfer& transfer, CUstream stream) {
+  const bool is_up = transfer.direction == Direction::to_card;
+  if (transfer.rows == 1) {
+    return check(is_up ? driver().cuMemcpyHtoDAsync(transfer.card, transfer.host, transfer.width, stream)
+                       : driver().cuMemcpyDtoHAsync(transfer.host, transfer.card, transfer.width, stream),
+                 "copy memory");
+  }
+  const CUDA_MEMCPY2D::Side host{.MemoryType = CU_MEMORYTYPE_HOST, .Host = transfer.host, .Pitch = transfer.host_pitch};
+  const CUDA_MEMCPY2D::Side card{
+      .MemoryType = CU_MEMORYTYPE_DEVICE, .Device = transfer.card, .Pitch = transfer.card_pitch};
+  const CUDA_MEMCPY2D box{is_up ? host : card, is_up ? card : host, transfer.width, transfer.rows};
+  check(driver().cuMemcpy2DAsync(&box, stream), "copy memory");
+}
+
+}  // namespace
+
+bool Staging::is_worth_having(size_t size) {
+  if (pinned_ || (moved_without_ += size) <= moved_before_pinning) return pinned_;
+  moved_without_ = 0;
+  void* memory = nullptr;
+  if (driver().cuMemHostAlloc(&memory, staging_size, 0) == 0) pinned_ = static_cast<std::byte*>(memory);
+  return pinned_;
+}
+
+void Staging::move(const Transfer& transfer, CUstream stream) {
+  const size_t size = transfer.width * transfer.rows;
+  const std::unique_lock lock(mutex_, std::try_to_lock);  // Whoever has it may be waiting for a long kernel.
+  if (!lock || size < smallest_staged || !is_worth_having(size)) return move_by_driver(transfer, stream);
+  check(driver().cuStreamSynchronize(stream), "finish its work");  // An earlier copy may be writing the host's memory.
+  const size_t width = std::min(transfer.width, staging_size), rows = staging_size / width;
+  for (size_t y = 0; y < transfer.rows; y += rows) {
+    for (size_t x = 0; x < transfer.width; x += width) {
+      Transfer piece = transfer;
+      piece.host += y * transfer.host_pitch + x;
+      piece.card += y * transfer.card_pitch + x;
+      piece.width = std::min(width, transfer.width - x);
+      piece.rows = std::min(rows, transfer.rows - y);
+      move_piece(piece, stream);
+    }
+  }
+}
+
+void Staging::move_piece(const Transfer& piece, CUstream stream) {
+  const Place own = host_place(piece.host, piece.host_pitch), pinned = host_place(pinned_, piece.width);
+  if (piece.direction == Direction::to_card) copy_on_host({own, pinned, {piece.width, piece.rows, 1}});
+  move_by_driver({piece.direction, pinned_, piece.width, piece.card, piece.card_pitch, piece.width, piece.rows},
+                 stream);
+  check(driver().cuStreamSynchronize(stream), "copy memory");
+  if (piece.direction == Direction::to_host) copy_on_host({pinned, own, {piece.width, piece.rows, 1}});
+}
+
+}  // namespace cruller::cuda

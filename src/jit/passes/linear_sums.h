@@ -1,0 +1,23 @@
+#pragma once
+
+#include <llvm/IR/Instruction.h>
+
+#include <map>
+#include <optional>
+
+namespace cruller::jit {
+
+/// If `instruction` is a sum of its operands, each times a constant, and of a constant: those factors. An integer sum
+/// wraps at its own width.
+std::optional<llvm::SmallVector<std::pair<llvm::Value*, int64_t>, 2>> linear_terms(llvm::Instruction& instruction);
+
+/// An address as a sum of unknowns and a constant, modulo 2^32. That tells how far apart two addresses in one buffer
+/// are, since no buffer is over 2 GiB.
+struct SplitAddress {
+  std::map<llvm::Value*, uint32_t> unknowns;
+  uint32_t constant = 0;
+
+  void add(llvm::Value* value, uint32_t factor, unsigned depth = 0);
+};
+
+}  // namespace cruller::jit

@@ -1,0 +1,65 @@
+#include "jit/ptx/neighbours.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "jit/passes/address_spaces.h"
+#include "jit/passes/linear_sums.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+Align sure_alignment(const SplitAddress& address, const DataLayout& layout) {
+  constexpr uint32_t widest_access = 16;
+  unsigned zeros = countr_zero(address.constant | widest_access);
+  for (const auto& [unknown, factor] : address.unknowns)
+    zeros = std::min(zeros, countr_zero(factor) + computeKnownBits(unknown, layout).countMinTrailingZeros());
+  return Align(1U << zeros);
+}
+
+}  // namespace
+
+void relate_neighbours(Function& entry) {
+  struct Anchor {
+    Instruction* access;
+    uint32_t constant;
+  };
+  const DominatorTree dominators(entry);
+  std::map<std::map<Value*, uint32_t>, SmallVector<Anchor>> anchors;
+  // An address is split before any is rewritten, since the depth of the search is bounded.
+  SmallVector<std::pair<Instruction*, SplitAddress>, 0> accesses;
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&entry)) {
+    for (Instruction& access : *block) {
+      if (!isa<LoadInst, StoreInst>(access) ||
+          !is_contained({global_space, constant_space}, getLoadStoreAddressSpace(&access)))
+        continue;
+      accesses.emplace_back(&access, SplitAddress()).second.add(getLoadStorePointerOperand(&access), 1);
+    }
+  }
+  for (const auto& [access, address] : accesses) {
+    const Align alignment = std::max(getLoadStoreAlignment(access), sure_alignment(address, entry.getDataLayout()));
+    auto* load = dyn_cast<LoadInst>(access);
+    load ? load->setAlignment(alignment) : cast<StoreInst>(access)->setAlignment(alignment);
+    Use& pointer = access->getOperandUse(load ? 0 : 1);
+    SmallVector<Anchor>& family = anchors[address.unknowns];
+    const Anchor* anchor = find_if(family, [&, later = access](const Anchor& earlier) {
+      return dominators.dominates(earlier.access, later) &&
+             getLoadStorePointerOperand(earlier.access)->getType() == pointer->getType();
+    });
+    if (anchor == family.end()) {
+      family.push_back({access, address.constant});
+      continue;
+    }
+    IRBuilder<> builder(access);
+    Value* base = getLoadStorePointerOperand(anchor->access);
+    const auto distance = static_cast<int32_t>(address.constant - anchor->constant);
+    pointer.set(distance == 0 ? base : builder.CreatePtrAdd(base, builder.getInt64(distance)));
+  }
+}
+
+}  // namespace cruller::jit
