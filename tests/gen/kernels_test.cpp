@@ -44,6 +44,18 @@ TEST_CASE("Denormal floats are kept from Gen8 on, unless the build says that the
   }
 }
 
+TEST_CASE("A quotient is right where the divisor's reciprocal is out of range") {
+  const std::vector dividends = {0x3p-140F, 0x1p-20F, 0x1.fffffcp127F, 0x1.7p100F};
+  const std::vector divisors = {0x1p-139F, -0x5p-143F, 0x1.ffffe6p127F, 0x1.bcdefp127F};
+  const Session& cl = cpu_and_chips()[1];
+  const Mem values = cl.buffer(dividends);
+  cl.run(cl.kernel("kernel void run(global float* a, global float* b) { a[get_global_id(0)] /= b[get_global_id(0)]; }"),
+         {{dividends.size()}}, values, cl.buffer(divisors));
+  const auto quotients = cl.read<float>(values);
+  for (size_t i = 0; i < quotients.size(); ++i)
+    CHECK_THAT(quotients[i], Catch::WithinULP(dividends[i] / divisors[i], 2));
+}
+
 TEST_CASE("The width follows from the pressure on registers") {
   const auto with_live_values = [](int count) {
     return build_log("#define N " + std::to_string(count) + R"(

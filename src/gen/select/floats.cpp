@@ -66,21 +66,22 @@ Operand Selector::select_float_sum(const llvm::Instruction& sum) {
   return builder_.compute(Opcode::add, Type::f, terms[0], terms[1]);
 }
 
-/// The hardware multiplies by the reciprocal, which is within OpenCL's 2.5 ulp unless that underflows.
+/// The hardware multiplies by the reciprocal, which is within OpenCL's 2.5 ulp unless that leaves the normal range.
 Operand Selector::select_division(const llvm::Instruction& division) {
   Operand a = real(division.getOperand(0));
   Operand b = real(division.getOperand(1));
   const bool is_loose = division.hasAllowReciprocal() || division.hasApproxFunc();
   const auto constant = std::bit_cast<float>(b.value);
-  const bool is_modest = is_loose || keeps_float_denormals() ||
-                         llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(division.getOperand(1)) ||
-                         (b.is_immediate() && std::abs(constant) <= 0x1p126F);
+  const bool is_modest = is_loose || llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(division.getOperand(1)) ||
+                         (b.is_immediate() && std::isnormal(constant) && std::abs(constant) <= 0x1p126F);
   const bool is_reciprocal = a.is(float_immediate(1).value);
   if (!is_modest && !is_reciprocal) {
-    const Operand scale = builder_
-                              .select({{{Condition::g, magnitude(b), float_immediate(0x1p126F)}}},
-                                      float_immediate(0.25F), float_immediate(1))
-                              .as(Type::f);
+    const auto scale_if = [&](Condition condition, float limit, float factor, const Operand& otherwise) {
+      return builder_.select({{{condition, magnitude(b), float_immediate(limit)}}}, float_immediate(factor), otherwise)
+          .as(Type::f);
+    };
+    Operand scale = scale_if(Condition::g, 0x1p126F, 0.25F, float_immediate(1));
+    if (keeps_float_denormals()) scale = scale_if(Condition::l, 0x1p-126F, 0x1p32F, scale);
     a = builder_.compute(Opcode::mul, Type::f, a, scale);
     b = builder_.compute(Opcode::mul, Type::f, b, scale);
   }
