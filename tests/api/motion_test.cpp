@@ -2,6 +2,7 @@
 
 #include "api/devices.h"
 #include "api/motion_reference.h"
+#include "api/photograph.h"
 
 namespace cruller::test {
 namespace {
@@ -109,6 +110,37 @@ TEST_CASE("blocks report the shift of a picture, whole or fractional") {
                             {16, 16},
                             {80, 64}};
   CHECK(estimate(cl, search).vectors == std::vector<Vector>(20, shift));
+}
+
+TEST_CASE("textured blocks report the shift of a photograph, whole or fractional") {
+  constexpr int corner = 64;
+  constexpr int width = 96;
+  constexpr int height = 112;
+  const Photograph photograph;
+  const Plane reference = photograph.frame(corner, corner, width, height);
+  const auto shift = GENERATE(Vector{-32, 20}, Vector{44, -48}, Vector{10, -6}, Vector{-13, 7}, Vector{1, 35});
+  const Plane source = photograph.frame(corner + shift[0], corner + shift[1], width, height);
+  const bool is_whole = shift[0] % 4 == 0 && shift[1] % 4 == 0;
+  const MotionSearch search{source,
+                            reference,
+                            {0, CL_ME_SUBPIXEL_MODE_QPEL_INTEL, 0, CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL},
+                            {16, 16},
+                            {width - 32, height - 32}};
+  ON_EACH_DEVICE();
+  const std::vector<Vector> vectors = estimate(cl, search).vectors;
+  int textured = 0;
+  int exact = 0;
+  for (int i = 0; i < std::ssize(vectors); ++i) {
+    const int columns = search.extent[0] / 16;
+    if (!is_textured(source, 16 + i % columns * 16, 16 + i / columns * 16)) continue;
+    CAPTURE(shift, i, vectors[i]);
+    ++textured;
+    exact += vectors[i] == shift;
+    // Refinement starts from the best whole pixel, which along an edge need not be the nearest.
+    CHECK(std::max(std::abs(vectors[i][0] - shift[0]), std::abs(vectors[i][1] - shift[1])) <= (is_whole ? 0 : 3));
+  }
+  CHECK(textured >= 12);
+  CHECK(4 * exact >= 3 * textured);
 }
 
 TEST_CASE("accelerators and their kernel give the extensions' errors") {
