@@ -19,8 +19,7 @@ Descriptor open_by_name([[maybe_unused]] unsigned name) {
 }
 
 Ref<MemObject> import_buffer(Context& context, int descriptor, size_t size) {
-  require(size > 0 && size <= context.most(&DeviceLimits::max_allocation), CL_INVALID_BUFFER_SIZE,
-          "a buffer cannot have ", size, " bytes");
+  context.check_allocation(size, CL_INVALID_BUFFER_SIZE);
   return import_mem_object(context, {.flags = CL_MEM_READ_WRITE}, descriptor, 0, size, std::nullopt,
                            CL_INVALID_BUFFER_SIZE);
 }

@@ -1,6 +1,7 @@
 #include "api/built_in.h"
 
 #include "api/program.h"
+#include "common/text.h"
 #include "runtime/built_in.h"
 
 namespace cruller::api {

@@ -51,6 +51,11 @@ Answer Context::query(cl_context_info name) const {
   }
 }
 
+void Context::check_allocation(size_t size, cl_int code) const {
+  const uint64_t limit = most(&DeviceLimits::max_allocation);
+  require(size > 0 && size <= limit, code, "the size is ", size, " bytes, and must be from 1 to ", limit);
+}
+
 Placement Context::placement() const {
   const bool gpu = any_device([](const ClDevice& device) { return device.limits().type != CL_DEVICE_TYPE_CPU; });
   return gpu ? Placement::own_pages : Placement::anywhere;

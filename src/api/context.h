@@ -3,6 +3,7 @@
 #include <map>
 
 #include "api/platform.h"
+#include "api/properties.h"
 
 namespace cruller::api {
 
@@ -37,6 +38,8 @@ class Context : public Counted, public _cl_context {
   void report(const std::string& reason) const;
   Answer query(cl_context_info name) const;
 
+  /// Throws `code` unless some device takes an object of this size.
+  void check_allocation(size_t size, cl_int code) const;
   /// Where the host's side of a memory object must lie for all the devices to reach it.
   Placement placement() const;
 

@@ -1,6 +1,7 @@
 // clGetDeviceInfo (OpenCL 3.0, table 5).
 #include "api/built_in.h"
 #include "api/platform.h"
+#include "common/text.h"
 #include "runtime/printf.h"
 
 namespace cruller::api {
@@ -152,11 +153,9 @@ std::vector<cl_name_version> spirv_versions(const ClDevice& device) {
 }
 
 std::string spirv_version_text(const ClDevice& device) {
-  std::vector<std::string> names;
-  for (const cl_name_version& entry : spirv_versions(device)) {
-    names.push_back(concat(entry.name, '_', CL_VERSION_MAJOR(entry.version), '.', CL_VERSION_MINOR(entry.version)));
-  }
-  return join_names(names, ' ');
+  return join(spirv_versions(device), " ", [](const cl_name_version& entry) {
+    return concat(entry.name, '_', CL_VERSION_MAJOR(entry.version), '.', CL_VERSION_MINOR(entry.version));
+  });
 }
 
 }  // namespace

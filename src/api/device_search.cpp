@@ -1,8 +1,10 @@
 #include "api/device_search.h"
 
-#include "api/answer.h"
+#include <algorithm>
+
 #include "cache/location.h"
 #include "common/settings.h"
+#include "common/text.h"
 #include "cpu/cpu_device.h"
 #include "cuda/cuda_device.h"
 #include "drm/gen_device.h"

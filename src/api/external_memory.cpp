@@ -84,8 +84,7 @@ Ref<MemObject> import_mem_object(Context& context, MemObject::Origin origin, int
   const size_t end = saturating_add(offset, size);
   require(end <= available, too_small, "file descriptor ", descriptor, " has ", available, " bytes, and ", end,
           " are needed");
-  require(size <= context.most(&DeviceLimits::max_allocation), too_small, size,
-          " bytes are more than one object may have");
+  context.check_allocation(size, too_small);
   const HostMemory whole = map_host_memory(descriptor, end);
   const Storage::Traits traits{
       .image = image, .padded = true, .descriptor = duplicate_descriptor(descriptor), .descriptor_offset = offset};

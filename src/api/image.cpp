@@ -113,8 +113,7 @@ Ref<MemObject> make_image(Context& context, const cl_mem_properties* list, cl_me
   }
   origin.chroma_offset = layout.slice_pitch;
   const size_t size = stored_size(layout);
-  const uint64_t most = context.most(&DeviceLimits::max_allocation);
-  require(size <= most, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image needs ", size, " bytes, and the limit is ", most);
+  context.check_allocation(size, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (properties.descriptor)
     return import_mem_object(context, std::move(origin), *properties.descriptor, 0, size, layout,
                              CL_INVALID_IMAGE_SIZE);

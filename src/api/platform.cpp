@@ -1,7 +1,10 @@
 #include "api/platform.h"
 
+#include <algorithm>
+
 #include "api/device_search.h"
 #include "common/settings.h"
+#include "common/text.h"
 #include "runtime/system.h"
 
 extern "C" [[gnu::weak]] char cruller_cpu_stands_in;  // Defined by a host that includes CL/cl_intel.h.
@@ -40,9 +43,7 @@ cl_name_version name_version(std::string_view name, cl_version version) {
 }
 
 std::string joined_names(std::span<const cl_name_version> list, char separator) {
-  std::vector<std::string_view> names;
-  for (const cl_name_version& entry : list) names.emplace_back(entry.name);
-  return join_names(names, separator);
+  return join(list, {&separator, 1}, [](const cl_name_version& entry) { return entry.name; });
 }
 
 Platform& Platform::get() {
@@ -54,7 +55,7 @@ void Platform::find_devices() {
   std::call_once(searched_, [this] {
     DeviceSearch search = search_devices();
     for (auto& device : search.devices) devices_.emplace_back(std::move(device));
-    absence_ = join_names(search.notes, '\n');
+    absence_ = join(search.notes, "\n");
   });
 }
 

@@ -1,5 +1,6 @@
 #include "api/program.h"
 
+#include "common/text.h"
 #include "runtime/spirv.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
@@ -174,7 +175,7 @@ Answer Program::query(cl_program_info name) const {
     case CL_PROGRAM_SOURCE: return source_ == Source::opencl_c ? text_ : "";
     case CL_PROGRAM_IL: return std::span(text_.data(), source_ == Source::spirv ? text_.size() : 0);
     case CL_PROGRAM_NUM_KERNELS: return kernel_names().size();
-    case CL_PROGRAM_KERNEL_NAMES: return join_names(kernel_names(), ';');
+    case CL_PROGRAM_KERNEL_NAMES: return join(kernel_names(), ";");
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return false;
     case CL_PROGRAM_BINARY_SIZES: {

@@ -40,8 +40,7 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
             "no device has shared virtual memory");
     require(flags <= CL_MEM_READ_ONLY && std::popcount(flags) <= 1, CL_INVALID_VALUE,
             "shared memory is coarse-grained, and takes one flag for access");
-    require(size > 0 && size <= context.most(&DeviceLimits::max_allocation), CL_INVALID_BUFFER_SIZE, "cannot allocate ",
-            size, " bytes");
+    context.check_allocation(size, CL_INVALID_BUFFER_SIZE);
     require(std::popcount(alignment) <= 1 && alignment <= page_size, CL_INVALID_VALUE,
             "the alignment must be a power of two, up to ", page_size);
     return context.allocate_shared(size, alignment);

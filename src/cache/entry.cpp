@@ -2,6 +2,7 @@
 
 #include "cache/packing.h"
 #include "common/program_binary.h"
+#include "common/text.h"
 
 namespace cruller::cache {
 
@@ -23,17 +24,14 @@ Product Entry::unpack_product() const { return decode<Product>(unpack(product, "
 
 Entry make_entry(const wire::Request& request, const wire::Response& response, std::vector<Lookup> lookups,
                  const std::string& compiler) {
-  std::string kernels;
-  for (const KernelInfo& kernel : read_program_binary(response.binary).kernels) {
-    kernels += concat(kernels.empty() ? "" : " ", kernel.name);
-  }
+  const ProgramBinary binary = read_program_binary(response.binary);
   return {.keys = keys_of(request),
           .lookups = std::move(lookups),
           .optional_headers = response.optional_headers,
           .compiler = compiler,
           .target = request.target,
           .options = request.options,
-          .kernels = std::move(kernels),
+          .kernels = join(binary.kernels, " ", [](const KernelInfo& kernel) { return kernel.name; }),
           .product = pack(encode(Product{response.log, response.binary}))};
 }
 

@@ -12,6 +12,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/settings.h"
+#include "common/text.h"
 
 namespace cruller::cache {
 namespace {
@@ -67,7 +68,7 @@ uint64_t configured_size_limit() {
 
 std::vector<std::string> configured_bundles() {
   std::vector<std::string> bundles;
-  for (const std::string& path : split_paths(setting(Setting::bundles))) {
+  for (const std::string& path : split(setting(Setting::bundles), ':')) {
     if (!add_bundles_in(path, bundles)) bundles.push_back(path);
   }
   for (const char* folder :

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/text.h"
+
 namespace cruller::cache {
 namespace {
 
@@ -69,10 +71,7 @@ std::string explain_miss(const wire::Request& request, const std::string& compil
     const size_t distance = found.size() * 2 + (entry.keys.request == key ? 0 : 1);
     if (distance < least) least = distance, nearest = std::move(found);
   }
-  if (nearest.empty()) return "new source";
-  std::string text;
-  for (const std::string& difference : nearest) text += concat(text.empty() ? "" : "; ", difference);
-  return text;
+  return nearest.empty() ? "new source" : join(nearest, "; ");
 }
 
 }  // namespace cruller::cache

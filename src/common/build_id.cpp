@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "common/text.h"
+
 namespace cruller {
 namespace {
 
@@ -29,11 +31,7 @@ std::string elf_build_id(std::string_view head) {
       const uint64_t content = at + sizeof note + padded(note.n_namesz);
       at = content + padded(note.n_descsz);
       if (note.n_type != NT_GNU_BUILD_ID || at > notes.size()) continue;
-      std::string id;
-      for (const unsigned char byte : notes.substr(content, note.n_descsz)) {
-        for (const int digit : {byte >> 4, byte & 15}) id += "0123456789abcdef"[digit];
-      }
-      return id;
+      return to_hex(notes.substr(content, note.n_descsz));
     }
   }
   return {};

@@ -108,14 +108,6 @@ mode_t less_umask(mode_t mode) {
   return mode & ~mask;
 }
 
-std::vector<std::string> split_paths(std::string_view list) {
-  std::vector<std::string> paths;
-  for (size_t at = 0; (at = list.find_first_not_of(':', at)) != std::string_view::npos; at += paths.back().size()) {
-    paths.emplace_back(list.substr(at, list.find(':', at) - at));
-  }
-  return paths;
-}
-
 std::string folder_of(std::string_view path) {
   const size_t slash = path.rfind('/');
   return slash == std::string_view::npos ? "." : std::string(path.substr(0, std::max<size_t>(slash, 1)));

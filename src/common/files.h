@@ -49,8 +49,6 @@ void replace_file(const std::string& path, std::string_view bytes, mode_t mode);
 /// For commands only: reading the umask changes it for a moment.
 mode_t less_umask(mode_t mode);
 
-/// The parts of a list such as PATH, but for empty ones.
-std::vector<std::string> split_paths(std::string_view list);
 /// The part of a path before its last slash, or ".".
 std::string folder_of(std::string_view path);
 

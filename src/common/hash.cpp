@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "common/text.h"
+
 namespace cruller {
 namespace {
 
@@ -32,13 +34,6 @@ Digest hash_fields(std::initializer_list<std::string_view> fields) {
   return canonical_digest(XXH3_128bits_digest(&state));
 }
 
-std::string to_hex(const Digest& digest) {
-  std::string text;
-  for (uint8_t byte : digest) {
-    text += "0123456789abcdef"[byte >> 4];
-    text += "0123456789abcdef"[byte & 15];
-  }
-  return text;
-}
+std::string to_hex(const Digest& digest) { return to_hex(as_bytes(digest)); }
 
 }  // namespace cruller

@@ -3,11 +3,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <mutex>
 
 #include "common/error.h"
+#include "common/text.h"
 
 namespace cruller {
 namespace {
@@ -83,10 +85,8 @@ std::vector<std::string_view> memory_bundles() {
 }
 
 bool logs(std::string_view topic) {
-  const std::string topics = setting(Setting::log);
-  if (topics.empty()) return false;
-  const std::string list = concat(",", topics, ",");
-  return list.find(concat(",", topic, ",")) != std::string::npos || list.find(",all,") != std::string::npos;
+  return std::ranges::any_of(split_names(setting(Setting::log), ','),
+                             [&](const std::string& name) { return name == topic || name == "all"; });
 }
 
 void log_line(std::string_view topic, std::string_view line) {

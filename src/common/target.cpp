@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/error.h"
+#include "common/text.h"
 
 namespace cruller {
 namespace {
@@ -89,12 +90,10 @@ std::vector<const Target*> targets_that_run_on(const Target& target) {
 }
 
 const Target& find_target(std::string_view name) {
-  std::string known;
-  for (const Target& target : all_targets()) {
-    if (target.name == name) return target;
-    known += concat(known.empty() ? "" : ", ", target.name);
-  }
-  throw Error("unknown target '", name, "'; the targets are ", known);
+  const auto found = std::ranges::find(all_targets(), name, &Target::name);
+  if (found != all_targets().end()) return *found;
+  throw Error("unknown target '", name, "'; the targets are ",
+              join(all_targets(), ", ", [](const Target& target) { return target.name; }));
 }
 
 }  // namespace cruller

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "common/text.h"
 #include "runtime/arithmetic.h"
 
 namespace cruller {
@@ -73,15 +74,13 @@ std::string read_system_file(const std::string& path) {
 
 std::optional<unsigned> cgroup_processors(const std::string& membership, const std::string& root) {
   std::optional<unsigned> least;
-  for (size_t at = 0, end = 0; at < membership.size(); at = end + 1) {
-    end = std::min(membership.find('\n', at), membership.size());
-    const std::string line = membership.substr(at, end - at);  // id:controllers:path
+  for (const std::string& line : split(membership, '\n')) {  // id:controllers:path
     const size_t first = line.find(':');
     const size_t second = line.find(':', first + 1);
     if (second == std::string::npos) continue;
     const std::string controllers = line.substr(first + 1, second - first - 1);
     const bool unified = controllers.empty();
-    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    if (!unified && std::ranges::count(split(controllers, ','), "cpu") == 0) continue;
 
     const std::string mount = unified ? root : root + "/cpu";
     for (std::string path = line.substr(second + 1);; path.resize(path.rfind('/'))) {

@@ -13,6 +13,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/settings.h"
+#include "common/text.h"
 
 extern "C" const char cruller_compiler_folders[];
 // Cruller::compiler defines these.
@@ -56,7 +57,7 @@ LocalCompiler search_for_compiler() {
     for (const char* tail : {"", "/../bin", "/../../bin"}) folders.push_back(folder_of(self) + tail);
   }
   const char* path_variable = secure_getenv("PATH");
-  for (std::string& folder : split_paths(concat(cruller_compiler_folders, ":", path_variable ? path_variable : ""))) {
+  for (std::string& folder : split(concat(cruller_compiler_folders, ":", path_variable ? path_variable : ""), ':')) {
     if (folder.starts_with('/')) folders.push_back(std::move(folder));
   }
   for (const std::string& folder : folders) {
