@@ -2,10 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "runtime/arithmetic.h"
 #include "runtime/opencl.h"
@@ -21,12 +24,81 @@ std::byte* align_pointer(void* pointer, size_t alignment) {
   return reinterpret_cast<std::byte*>(round_up(reinterpret_cast<uintptr_t>(pointer), alignment));
 }
 
+constexpr size_t stagger_step = 9 * host_alignment;
+constexpr unsigned stagger_count = 16;
+
 /// Buffers that start at the same place in a page fight for the same cache sets, and stores to one stall loads from
 /// the next. So each starts somewhere else.
 size_t next_stagger() {
   static constinit std::atomic<unsigned> turn = 0;
-  return turn.fetch_add(1, std::memory_order_relaxed) % 16 * 9 * host_alignment;
+  return turn.fetch_add(1, std::memory_order_relaxed) % stagger_count * stagger_step;
 }
+
+struct Pages {
+  void* mapping = nullptr;
+  size_t mapped = 0;
+  std::byte* start = nullptr;  ///< Of the part that is used.
+  size_t size = 0;
+
+  void unmap() const { munmap(mapping, mapped); }
+};
+
+Pages map_pages(size_t size, Placement placement) {
+  const bool huge = size >= huge_page_size;
+  const size_t mapped = size + (huge ? huge_page_size : 0);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (placement == Placement::low_pages ? MAP_32BIT : 0);
+  void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (mapping == MAP_FAILED)
+    fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "cannot allocate ", size, " bytes: ", std::strerror(errno));
+  std::byte* start = align_pointer(mapping, huge ? huge_page_size : page_size);
+  if (huge) madvise(start, size, MADV_HUGEPAGE);
+  return {mapping, mapped, start, size};
+}
+
+/// The last few blocks that were freed. Libraries make and release the same temporaries for each frame, and faulting
+/// in a fresh page takes many times as long as clearing an old one.
+///
+/// Nobody waits for the lock, so a fork that catches it held only leaves the child with no spares.
+class Spares {
+ public:
+  /// Zeroed pages of just this size, or none.
+  Pages take(size_t size) {
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    for (size_t i = lock ? count_ : 0; i-- > 0;) {
+      if (blocks_[i].size != size) continue;
+      const Pages pages = remove(i);
+      lock.unlock();
+      std::memset(pages.start, 0, size);
+      return pages;
+    }
+    return {};
+  }
+
+  void keep(const Pages& pages) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || pages.size > most_bytes / 4) return pages.unmap();
+    while (count_ == blocks_.size() || bytes_ + pages.size > most_bytes) remove(0).unmap();
+    blocks_[count_++] = pages;
+    bytes_ += pages.size;
+  }
+
+ private:
+  static constexpr size_t most_bytes = size_t{64} << 20;
+
+  Pages remove(size_t index) {
+    const Pages pages = blocks_[index];
+    std::shift_left(blocks_.begin() + index, blocks_.begin() + count_--, 1);
+    bytes_ -= pages.size;
+    return pages;
+  }
+
+  std::mutex mutex_;
+  std::array<Pages, 32> blocks_;  ///< The oldest first.
+  size_t count_ = 0;
+  size_t bytes_ = 0;
+};
+
+constinit Spares spares;
 
 }  // namespace
 
@@ -41,16 +113,15 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
     return {align_pointer(block, host_alignment) + host_slack, [block](std::byte*) { std::free(block); }};
   }
 
-  const size_t before = page_size + (own_pages ? 0 : next_stagger());
-  const size_t used = round_up(before + size + page_size, page_size);
-  const bool huge = used >= huge_page_size;
-  const size_t length = used + (huge ? huge_page_size : 0);
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (placement == Placement::low_pages ? MAP_32BIT : 0);
-  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, flags, -1, 0);
-  if (mapping == MAP_FAILED) fail(code, "cannot allocate ", size, " bytes: ", std::strerror(errno));
-  std::byte* start = align_pointer(mapping, huge ? huge_page_size : page_size);
-  if (huge) madvise(start, used, MADV_HUGEPAGE);
-  return {start + before, [mapping, length](std::byte*) { munmap(mapping, length); }};
+  if (own_pages) {
+    // A GPU with memory of its own may never touch these, so fresh ones are the cheapest.
+    const Pages pages = map_pages(round_up(size, page_size) + 2 * page_size, placement);
+    return {pages.start + page_size, [pages](std::byte*) { pages.unmap(); }};
+  }
+  const size_t padded = round_up(size + stagger_count * stagger_step, page_size) + 2 * page_size;
+  Pages pages = spares.take(padded);
+  if (!pages.mapping) pages = map_pages(padded, placement);
+  return {pages.start + page_size + next_stagger(), [pages](std::byte*) { spares.keep(pages); }};
 }
 
 HostMemory map_host_memory(int descriptor, size_t size) {

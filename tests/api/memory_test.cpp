@@ -208,5 +208,18 @@ TEST_CASE("a kernel follows the host's pointers through shared virtual memory") 
   CHECK(cl.enqueue(kernel, {{1}}) == CL_INVALID_KERNEL_ARGS);
 }
 
+TEST_CASE("a new buffer is zeroed and its own, though others of its size were just released") {
+  ON_EACH_DEVICE();
+  const size_t size = GENERATE(1'000, 300'000, 3'000'000);
+  const std::vector<char> zeros(size);
+  for (unsigned round = 0; round < 3; ++round) {
+    const std::vector<char> bytes = noise<char>(size, round);
+    const Mem written = cl.buffer(bytes);
+    const Mem fresh = cl.buffer(size);
+    CHECK((cl.read<char>(fresh) == zeros));
+    CHECK((cl.read<char>(written) == bytes));
+  }
+}
+
 }  // namespace
 }  // namespace cruller::test

@@ -53,5 +53,10 @@ TEST_CASE("ten thousand contexts leave memory, threads and descriptors flat", "[
   });
 }
 
+TEST_CASE("buffers of ever new sizes leave the mappings flat", "[soak][no-sanitizer]") {
+  const Session cl(api_devices().front());
+  check_flat(2'000, [&](int round) { cl.buffer((size_t{1} << 20) + size_t{4096} * round); });
+}
+
 }  // namespace
 }  // namespace cruller::test
