@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace cruller::sim {
@@ -22,6 +23,9 @@ class Memory {
     if (use == Use::write ? recent_->writer != walker_ : use != Use::state && recent_->sampler_stale) note(use);
     return recent_->host + (address - recent_->address);
   }
+
+  /// The whole of the object in which `at` last found its bytes.
+  std::span<uint8_t> recent_object() const { return {recent_->host, recent_->size}; }
 
   void start_walker() { ++walker_; }
   void stall();

@@ -87,12 +87,6 @@ class Operation {
     wrote_accumulator_ = true;
   }
 
-  void set_flags(uint32_t mask) {
-    const unsigned shift = 16 * in_.flag + in_.first_lane;
-    const auto old = load<uint64_t>(thread_.at(place::flags));
-    store(thread_.at(place::flags), (old & ~(uint64_t{enabled_} << shift)) | uint64_t{mask & enabled_} << shift);
-  }
-
   bool holds(T a, T b) const {
     if constexpr (integral) {
       if (in_.execution_type == Type::uq) return satisfies<uint64_t>(in_.condition, a, b);
@@ -109,7 +103,7 @@ class Operation {
       mask |= uint32_t{result} << i;
       all_or_none[i] = -int64_t{result};
     }
-    set_flags(mask);
+    thread_.set_flags(in_, enabled_, mask);
     if (in_.destination.file == File::null) return;
     Operand to = in_.destination;
     if (is_float(to.type)) to.type = to.type == Type::f ? Type::d : to.type == Type::df ? Type::q : Type::w;
@@ -132,7 +126,7 @@ class Operation {
         mask |= uint32_t{overflow ? stored != result_[i] : satisfies<T>(in_.condition, stored, 0)} << i;
       }
     });
-    set_flags(mask);
+    thread_.set_flags(in_, enabled_, mask);
   }
 
   void integer_operation() {
@@ -258,6 +252,7 @@ void run_operation(Thread& thread, const Instruction& in, const Chip& chip) {
   const auto run = [&]<class Count>(Count count) { Operation<T, Count>(thread, in, chip, count).run(); };
   switch (in.lanes) {
     case 1: return run(std::integral_constant<unsigned, 1>());
+    case 8: return run(std::integral_constant<unsigned, 8>());
     case 16: return run(std::integral_constant<unsigned, 16>());
     default: return run(unsigned{in.lanes});
   }

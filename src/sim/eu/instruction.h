@@ -63,6 +63,10 @@ struct Operand {
   std::array<uint8_t, 32> immediate{};
 };
 
+struct Instruction;
+struct Thread;
+using Executor = void (*)(Thread&, const Instruction&, const Chip&);
+
 struct Instruction {
   Opcode opcode = Opcode::nop;
   Unit unit = Unit::other;
@@ -94,6 +98,8 @@ struct Instruction {
   bool extended_descriptor_in_register = false;
   uint32_t descriptor = 0;
 
+  Executor execute = nullptr;  ///< For Unit::alu.
+  bool has_floats = false;
   bool awaited = false;  ///< Some lane has waited here, so arriving may wake it.
 };
 

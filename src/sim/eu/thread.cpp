@@ -26,9 +26,9 @@ bool step(Thread& thread, Code& code, Group& group) {
   if (in.awaited) wake_lanes(thread);
   switch (in.unit) {
     case Unit::alu:
-      if (is_float(in.execution_type) || is_float(in.destination.type))
+      if (in.has_floats)
         group.float_mode.follow(thread.dword(place::control), in.execution_type == Type::df, group.chip);
-      execute_arithmetic(thread, in, group.chip);
+      in.execute(thread, in, group.chip);
       break;
     case Unit::flow: execute_branch(thread, in, code); return true;
     case Unit::send: execute_send(thread, in, group); break;
@@ -53,12 +53,16 @@ Instruction& Code::fetch(uint32_t ip) {
       compact ? expand(first, chip_) : load<NativeBits>(memory_.at(address, 16, Memory::Use::state));
   auto instruction = std::make_unique<Instruction>(decode(native, compact ? 8 : 16, chip_));
   check_rules(*instruction, chip_);
+  if (instruction->unit == Unit::alu) {
+    const Executor common_form = find_common_form(*instruction, chip_);
+    instruction->execute = common_form ? common_form : execute_arithmetic;
+    instruction->has_floats = is_float(instruction->execution_type) || is_float(instruction->destination.type);
+  }
   if (decoded_.size() <= ip / 8) decoded_.resize(ip / 4 + 1);
   return *(decoded_[ip / 8] = std::move(instruction));
 }
 
-uint32_t Thread::predicate(const Instruction& in) const {
-  if (in.predicate == 0) return ~0U;
+uint32_t Thread::test_flags(const Instruction& in) const {
   uint32_t mask = load<uint64_t>(registers.data() + place::flags) >> (16 * in.flag);
   if (in.predicate == 2 || in.predicate == 3) {  // .anyv and .allv
     const uint32_t other = dword(place::flags + 4);

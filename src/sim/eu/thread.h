@@ -46,9 +46,15 @@ struct Thread {
   uint32_t dword(unsigned place) const { return load<uint32_t>(registers.data() + place); }
 
   /// Of the instruction's own lanes, from bit 0.
-  uint32_t predicate(const Instruction& in) const;
+  uint32_t predicate(const Instruction& in) const { return in.predicate == 0 ? ~0U : test_flags(in); }
+  uint32_t test_flags(const Instruction& in) const;
   uint32_t execution_mask(const Instruction& in) const {
     return (in.no_mask ? ~0U : active >> in.first_lane) & low_mask(in.lanes);
+  }
+  void set_flags(const Instruction& in, uint32_t enabled, uint32_t mask) {
+    const unsigned shift = 16 * in.flag + in.first_lane;
+    const auto old = load<uint64_t>(at(place::flags));
+    store(at(place::flags), (old & ~(uint64_t{enabled} << shift)) | uint64_t{mask & enabled} << shift);
   }
 };
 
@@ -56,6 +62,8 @@ struct Thread {
 bool run_thread(Thread& thread, Code& code, Group& group);
 
 void execute_arithmetic(Thread& thread, const Instruction& in, const Chip& chip);
+/// A quicker equal of execute_arithmetic for this instruction, or null.
+Executor find_common_form(const Instruction& in, const Chip& chip);
 void execute_branch(Thread& thread, const Instruction& in, Code& code);
 
 }  // namespace cruller::sim

@@ -46,12 +46,12 @@ void untyped_atomic(const Message& whole, bool wide) {
   const size_t slot_size = sizeof(T) * addresses.lanes;
   message.expect_lengths(addresses.size() + slot_size * operands, returns ? slot_size : 0);
   if (wide && message.field(7, 0) == shared_local) throw Fault("local memory has no 64-bit addresses");
-  const Buffer buffer(message, wide);
+  Buffer buffer(message, wide, true);
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
     const auto operand = [&](unsigned i) {
       return i < operands ? load<T>(&message.body[addresses.size() + i * slot_size + lane * sizeof(T)]) : 0;
     };
-    uint8_t* bytes = buffer.at(aligned(addresses[lane], sizeof(T)), sizeof(T), true);
+    uint8_t* bytes = buffer.at(aligned(addresses[lane], sizeof(T)), sizeof(T));
     const T old = bytes ? load<T>(bytes) : 0;
     if (bytes) store(bytes, apply_atomic<T>(operation, old, operand(0), operand(1)));
     if (returns) store<T>(&message.response[lane * sizeof(T)], old - (operation == atomic_predec));

@@ -14,23 +14,24 @@ bool moves_dword(const Message& message, unsigned at, bool by_channel) {
   return message.enabled & (by_channel ? 1 << channel : 15 << channel / 4 * 4);
 }
 
-void block(const Message& message, const Buffer& buffer, uint64_t offset, unsigned size, unsigned start, bool write) {
+void block(const Message& message, bool wide, uint64_t offset, unsigned size, unsigned start, bool write) {
+  Buffer buffer(message, wide, write);
   message.expect_lengths(write ? size : 0, write ? 0 : size);
   for (unsigned at = 0; at < size; at += 4) {
-    if (moves_dword(message, start + at, write)) buffer.transfer<4>(message, write, offset + at, 0, start + at);
+    if (moves_dword(message, start + at, write)) buffer.transfer<4>(offset + at, 0, start + at);
   }
 }
 
 void oword_block(const Message& message, uint64_t offset, bool wide, bool write) {
   const unsigned code = message.field(10, 8);
   if (code > 4) throw Fault("reserved block size");
-  block(message, Buffer(message, wide), aligned(offset, 4), code < 2 ? 16 : 8 << code, code == 1 ? 16 : 0, write);
+  block(message, wide, aligned(offset, 4), code < 2 ? 16 : 8 << code, code == 1 ? 16 : 0, write);
 }
 
 void wide_block(const Message& message, bool write) {
   const uint64_t address = message.header_dword(0) | uint64_t{message.header_dword(1)} << 32;
   if (message.field(12, 11) != 3) return oword_block(message, address, true, write);
-  block(message, Buffer(message, true), aligned(address, 32), 32 << (message.field(10, 8) - 1), 0, write);
+  block(message, true, aligned(address, 32), 32 << (message.field(10, 8) - 1), 0, write);
 }
 
 void scratch_block(const Message& message) {
@@ -55,25 +56,25 @@ void scratch_block(const Message& message) {
 
 void scattered_bytes(const Message& message, const Addresses& addresses, unsigned size, bool write) {
   if (size > 4) throw Fault("reserved data size");
-  const Buffer buffer(message, addresses.wide);
+  Buffer buffer(message, addresses.wide, write);
   addresses.expect_data(4 * addresses.lanes, write);
   const uint32_t global_offset = message.header ? message.header_dword(2) : 0;
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
     if (!write) message.output(addresses.lanes, 0, lane, undefined_bytes);
     const uint64_t offset = addresses[lane] + global_offset;
-    if (size == 1) buffer.transfer<1>(message, write, offset, addresses.size(), 4 * lane);
-    if (size == 2) buffer.transfer<2>(message, write, offset, addresses.size(), 4 * lane);
-    if (size == 4) buffer.transfer<4>(message, write, offset, addresses.size(), 4 * lane);
+    if (size == 1) buffer.transfer<1>(offset, addresses.size(), 4 * lane);
+    if (size == 2) buffer.transfer<2>(offset, addresses.size(), 4 * lane);
+    if (size == 4) buffer.transfer<4>(offset, addresses.size(), 4 * lane);
   });
 }
 
 void scattered_dwords(const Message& message, bool write) {
   const Addresses addresses{message, message.field(8, 8) ? 16U : 8U, false};
-  const Buffer buffer(message, false);
+  Buffer buffer(message, false, write);
   addresses.expect_data(4 * addresses.lanes, write);
   const uint32_t global_offset = message.header ? message.header_dword(2) : 0;
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
-    buffer.transfer<4>(message, write, 4 * (addresses[lane] + global_offset), addresses.size(), 4 * lane);
+    buffer.transfer<4>(4 * (addresses[lane] + global_offset), addresses.size(), 4 * lane);
   });
 }
 
@@ -82,32 +83,38 @@ void wide_scattered(const Message& message, bool write) {
   const unsigned count = 1 << message.field(11, 10);
   if (message.field(9, 8) == 0) return scattered_bytes(message, addresses, count, write);
   const unsigned size = 2 << message.field(9, 8);
-  const Buffer buffer(message, true);
+  Buffer buffer(message, true, write);
   addresses.expect_data(size * count * addresses.lanes, write);
   message.for_each_lane(addresses.lanes, [&](unsigned lane) {
     for (unsigned at = 0; at < size * count; at += 4) {
-      buffer.transfer<4>(message, write, aligned(addresses[lane], 4) + at, addresses.size(),
+      buffer.transfer<4>(aligned(addresses[lane], 4) + at, addresses.size(),
                          (at / size * addresses.lanes + lane) * size + at % size);
     }
   });
 }
 
-void untyped(const Message& whole, bool wide, bool write) {
+template <bool wide, bool write>
+void untyped_as(const Message& whole) {
   const Message message = with_sample_mask(whole);
   const unsigned mode = message.field(13, 12);
   if (mode != 1 && mode != 2) throw Fault("the simulator has untyped messages only as SIMD8 and SIMD16");
   const Addresses addresses{message, mode == 1 ? 16U : 8U, wide};
   const unsigned channels = ~message.field(11, 8) & 15;
   if (write && (channels & (channels + 1))) throw Fault("an untyped write's channels must start at red, with no gap");
-  const Buffer buffer(message, wide);
+  Buffer buffer(message, wide, write);
   addresses.expect_data(4 * addresses.lanes * std::popcount(channels), write);
-  message.for_each_lane(addresses.lanes, [&](unsigned lane) {
-    const uint64_t address = aligned(addresses[lane], 4);
-    for (unsigned rest = channels, slot = 0; rest; rest &= rest - 1, ++slot) {
-      buffer.transfer<4>(message, write, address + 4 * std::countr_zero(rest), addresses.size(),
-                         4 * (slot * addresses.lanes + lane));
-    }
-  });
+  for (unsigned rest = channels, slot = 0; rest; rest &= rest - 1, ++slot) {
+    const unsigned within = 4 * std::countr_zero(rest);
+    message.for_each_lane(addresses.lanes, [&](unsigned lane) {
+      buffer.transfer<4>(aligned(addresses[lane], 4) + within, addresses.size(), 4 * (slot * addresses.lanes + lane));
+    });
+  }
+}
+
+/// Most of a kernel's sends are these, so each form has a loop of its own.
+void untyped(const Message& message, bool wide, bool write) {
+  if (wide) return write ? untyped_as<true, true>(message) : untyped_as<true, false>(message);
+  write ? untyped_as<false, true>(message) : untyped_as<false, false>(message);
 }
 
 }  // namespace

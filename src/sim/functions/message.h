@@ -67,7 +67,7 @@ struct Message {
   }
 
   template <class Visit>
-  void for_each_lane(unsigned lanes, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_lane(unsigned lanes, const Visit& visit) const {
     for (uint32_t rest = enabled & low_mask(lanes); rest; rest &= rest - 1) visit(__builtin_ctz(rest));
   }
 };
