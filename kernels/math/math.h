@@ -1,5 +1,5 @@
-// What the single-precision maths shares. It has no tables and its branches are rare, so it vectorises well.
-// The polynomials are minimax fits, with their coefficients in increasing order.
+// What the maths functions share. They have no tables and their branches are rare, so they vectorise well.
+// The polynomials of floats are minimax fits. Coefficients are in increasing order.
 #pragma once
 
 #include "library.h"
@@ -8,8 +8,8 @@ bool __cruller_has_fma(void) __attribute__((const));
 
 #define POLYNOMIAL(x, ...)                                                                        \
   ({                                                                                              \
-    const float c[] = {__VA_ARGS__};                                                              \
-    float sum = c[sizeof c / sizeof *c - 1];                                                      \
+    const __typeof__(+x) c[] = {__VA_ARGS__};                                                     \
+    __typeof__(+x) sum = c[sizeof c / sizeof *c - 1];                                             \
     _Pragma("unroll") for (int i = sizeof c / sizeof *c - 2; i >= 0; --i) sum = sum * (x) + c[i]; \
     sum;                                                                                          \
   })
