@@ -30,6 +30,11 @@ TEST_CASE("Each kind of access gets its own transform") {
       {"int s = 0; for (int i = 0; i < 8; ++i) s += abs_diff(in[x * 8 + i], in[x * 8 + n + i]); out[x] = s / 9;",
        "differences of bytes"},
       {"int s = 0; for (int i = 0; i < n; ++i) s += in[x * n + i]; out[x] = s / 9;", "along a row"},
+      {"int s = 0; for (int i = 0; i < n; ++i) s += in[x * 200 + i]; out[x] = s / 9;", "runs 32 work-items"},
+      {"out[x * 4096] = in[x];", "runs 8 work-items"},
+      {"int e = 7; for (int m = 128; !(in[x] & m) && e > 0; m >>= 1) --e; out[x] = e;", "block that runs with no test"},
+      {"out[x * n + get_global_id(1)] = in[x];", "prefetch of the next columns"},
+      {"int i = out[x]; out[x] = in[i] + in[i + n] + in[i * n] + in[i * i];", "prefetch for a later packet"},
       {"if (in[x]) out[x] = 1;", "masked store"},
   }));
   CHECK_THAT(emit("kernel void run(global const uchar* in, global uchar* out, int n) { int x = get_global_id(0); " +

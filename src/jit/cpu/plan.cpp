@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
+#include "jit/cpu/bounded_loops.h"
 #include "jit/cpu/busy_items.h"
 #include "jit/cpu/costs.h"
 #include "jit/cpu/far_accesses.h"
@@ -29,7 +30,8 @@ class Planner {
   KernelPlan plan(Function& item) {
     has_barriers_ = synchronises(item);
     plan_.has_sub_groups = uses_sub_groups(item);
-    plan_.ignores_groups = code_.ignores_groups = !knows_its_group(item, kernel_) && !has_barriers_ && !plan_.has_sub_groups;
+    plan_.ignores_groups = code_.ignores_groups =
+        !knows_its_group(item, kernel_) && !has_barriers_ && !plan_.has_sub_groups;
     plan_.flushes_denormals = options_.flush_denormals;
     const auto special = image_specialisations(item);
     code_.cost = estimate_cost(special.empty() ? item : *special[0].first);
@@ -40,9 +42,9 @@ class Planner {
     if (vectorises && special.empty()) plan_.tallies = redirect_to_tallies(item);
     Scratch scratch;
     prepare(item, scratch, vectorises);
-    // More rows at once than a cache has ways would evict one another.
-    const bool crosses_rows = vectorises && has_far_accesses(item);
-    if (crosses_rows) widest_ = general_lanes;
+    const auto most_rows = vectorises ? most_rows_at_once(item) : std::nullopt;
+    const bool crosses_rows = most_rows.has_value();
+    if (crosses_rows) widest_ = std::min(widest_, *most_rows);
     const bool is_tiled = (has_barriers_ || crosses_rows) && !plan_.has_sub_groups &&
                           param(item, Param::printf_buffer)->use_empty() && uses_rows(item);
     plan_.regions = split_at_barriers(item, scratch);
@@ -60,6 +62,7 @@ class Planner {
         Function& copy = clone_function(*region.function, ".fast");
         if (const unsigned walks = crosses_rows ? unroll_row_walks(copy) : 0)
           remarks_["loop along a row that is unrolled"] += walks;
+        if (crosses_rows && is_tiled && !has_barriers_) mark_transposing_accesses(copy);
         code.fast.push_back(fast(copy, ImageClass::any));
       }
       code.runs_by_column = is_tiled && code.fast.size() == 1 && calls_to(*region.function, scan_name).empty();
@@ -97,7 +100,10 @@ class Planner {
   }
 
   static void prepare(Function& item, Scratch& scratch, bool vectorises) {
-    if (vectorises) choose_vector_types(item);
+    if (vectorises) {
+      unroll_bounded_loops(item);
+      choose_vector_types(item);
+    }
     move_private_variables(item, scratch);
   }
 

@@ -1,18 +1,14 @@
 #include "jit/ptx/loops.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/item_function.h"
+#include "jit/passes/loop_unroller.h"
 #include "jit/passes/optimise.h"
 #include "jit/ptx/instructions.h"
 #include "jit/ptx/textures.h"
@@ -127,13 +123,9 @@ void unroll_short_loops(Function& item) {
   run_passes(item, {Stock::loop_simplify});
   std::vector<std::pair<LookAhead, unsigned>> uncounted;
   {
-    DominatorTree dominators(item);
-    LoopInfo loops(dominators);
-    const TargetLibraryInfoImpl library;
-    TargetLibraryInfo functions(library);
-    AssumptionCache assumptions(item);
-    ScalarEvolution evolution(item, functions, assumptions, dominators, loops);
-    for (Loop* loop : loops.getLoopsInPreorder()) {
+    LoopUnroller unroller(item);
+    ScalarEvolution& evolution = unroller.evolution;
+    for (Loop* loop : unroller.loops.getLoopsInPreorder()) {
       const unsigned count = evolution.getSmallConstantTripCount(loop), turns = turns_to_join(*loop, count);
       if (turns == 1) continue;
       const BasicBlock* latch = loop->getLoopLatch();

@@ -3,7 +3,7 @@
 #include "jit/cpu/vectorise/addresses.h"
 #include "jit/cpu/vectorise/elements.h"
 #include "jit/cpu/vectorise/permuted_loads.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/cpu/vectorise/prefetches.h"
 
 namespace cruller::jit {
 namespace {
@@ -24,9 +24,10 @@ class LoadWidener {
   Value* widen() {
     if (const auto pattern = known_pattern(packet_, pointer_, size_); pattern && is_dense(pattern->offsets)) {
       ++packet_.remarks[pattern->is_contiguous() ? "contiguous load" : "load and shuffle"];
-      prefetch_if_far_apart(*pattern);
+      prefetch_stream(packet_, load_, *pattern);
       return load_pattern(*pattern);
     }
+    prefetch_columns(packet_, load_);
     auto fallback = [&] { return gather(); };
     if (const auto guess =
             guess_pattern(packet_, pointer_, size_, [&](const Offsets& offsets) { return is_dense(offsets); })) {
@@ -46,26 +47,6 @@ class LoadWidener {
     const int64_t limit = packet_.lanes * std::max<int64_t>(size_, std::min<int64_t>(size_ * 8, 16));
     return lowest > -limit && highest < limit && highest - lowest < limit &&
            all_of(offsets, [&](int64_t offset) { return offset % static_cast<int64_t>(element_size_) == 0; });
-  }
-
-  /// A processor's own prefetching stays within a page, and it cannot run far ahead of a loop that updates memory.
-  void prefetch_if_far_apart(const Pattern& pattern) {
-    constexpr unsigned rounds_ahead = 8;
-    const Loop* loop = packet_.shapes.structure().loops().getLoopFor(load_.getParent());
-    if (!loop || !loop->isInnermost() || packet_.options.may_be_partial ||
-        load_.getPointerAddressSpace() != global_space)
-      return;
-    auto updates = [](BasicBlock* block) { return any_of(*block, IsaPred<AtomicRMWInst>); };
-    if (none_of(loop->blocks(), updates)) return;
-    Value* address = builder_.CreatePtrToInt(pattern.base, builder_.getInt64Ty());
-    AllocaInst* previous = packet_.temporary(address->getType());
-    IRBuilder<>(previous->getParent(), std::next(previous->getIterator())).CreateStore(builder_.getInt64(0), previous);
-    Value* step = builder_.CreateSub(address, builder_.CreateLoad(address->getType(), previous));
-    builder_.CreateStore(address, previous);
-    Value* ahead = builder_.CreateIntToPtr(
-        builder_.CreateAdd(address, builder_.CreateMul(step, builder_.getInt64(rounds_ahead))), builder_.getPtrTy());
-    Value *to_read = builder_.getInt32(0), *into_every_cache = builder_.getInt32(3), *as_data = builder_.getInt32(1);
-    builder_.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(), {ahead, to_read, into_every_cache, as_data});
   }
 
   Value* plain_load(Type* type, Value* address) {

@@ -1,6 +1,7 @@
 #include "jit/cpu/vectorise/packet.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "jit/cpu/collectives.h"
 #include "jit/cpu/vectorise/guards.h"
@@ -26,6 +27,12 @@ Function& declare_packet(Function& region, const PacketOptions& options) {
   return function;
 }
 
+unsigned count_gathers(Function& region, const Shapes& shapes) {
+  return count_if(instructions(region), [&](Instruction& load) {
+    return isa<LoadInst>(load) && shapes.of(load.getOperand(0)).kind == Shape::varying;
+  });
+}
+
 }  // namespace
 
 unsigned element_count(Type* type) { return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1; }
@@ -36,6 +43,7 @@ Packet::Packet(Function& region, const PacketOptions& options, Remarks& remarks)
       options(options),
       lanes(options.lanes),
       shapes(region, options.lanes),
+      has_many_gathers(count_gathers(region, shapes) >= 4),
       layout(region.getDataLayout()),
       builder(region.getContext()),
       remarks(remarks) {

@@ -1,7 +1,7 @@
 // The state that the parts of the vectoriser share while they write a packet function.
 //
 // A value that differs between lanes becomes a vector with the lanes in order; one that is itself a vector keeps its
-// elements together, as they lie in memory. Code runs only while some lane is active.
+// elements together, as they lie in memory. Code that may touch memory runs only while some lane is active.
 #pragma once
 
 #include "jit/cpu/vectorise/shapes.h"
@@ -18,6 +18,7 @@ class Packet {
   const PacketOptions options;
   const unsigned lanes;
   const Shapes shapes;
+  const bool has_many_gathers;  ///< Then it is too long for the next packet's loads to start while it runs.
   const llvm::DataLayout& layout;
   llvm::IRBuilder<> builder;
   Remarks& remarks;

@@ -1,6 +1,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "jit/cpu/vectorise/addresses.h"
+#include "jit/cpu/vectorise/prefetches.h"
 
 namespace cruller::jit {
 namespace {
@@ -101,8 +102,11 @@ void widen_store(Packet& packet, StoreInst& store) {
   Value* pointer = store.getPointerOperand();
   Value* vector = packet.vector(store.getValueOperand());
   const uint64_t size = packet.layout.getTypeStoreSize(store.getValueOperand()->getType());
-  if (const auto pattern = known_pattern(packet, pointer, size))
+  prefetch_columns(packet, store);
+  if (const auto pattern = known_pattern(packet, pointer, size)) {
+    prefetch_stream(packet, store, *pattern);
     return store_pattern(packet, vector, pointer, *pattern);
+  }
 
   auto scatter = [&]() -> Value* {
     packet.mask ? run_lane_by_lane(packet, store) : store_each(packet, vector, pointer, size);

@@ -77,6 +77,11 @@ class Lineariser {
       }
       const bool is_masked = structure_[block].is_masked;
       Value* arrived = load(arrivals_[block]);
+      if (is_masked && is_cheaper_than_its_test(*block)) {
+        ++packet_.remarks["block that runs with no test, since it is short"];
+        emit_block(*block, arrived);
+        continue;
+      }
       BasicBlock* body = packet_.new_block();
       BasicBlock* after = packet_.new_block();
       builder_.CreateCondBr(is_masked ? packet_.any(arrived) : arrived, body, after, weights_.lookup(block));
@@ -86,6 +91,27 @@ class Lineariser {
       after->moveAfter(&packet_.function.back());
       builder_.SetInsertPoint(after);
     }
+  }
+
+  /// Whether a block may run when no lane has arrived, and costs less than a test that is sometimes mispredicted.
+  bool is_cheaper_than_its_test(BasicBlock& block) const {
+    constexpr unsigned most_registers = 16;
+    const unsigned registers = divideCeil(packet_.lanes, packet_.options.isa.words());
+    auto is_quick = [](Instruction& step) {
+      return isa<PHINode, BranchInst, CmpInst, SelectInst, CastInst, MinMaxIntrinsic>(step) ||
+             (step.isBinaryOp() && !step.isIntDivRem() && step.getOpcode() != Instruction::FDiv);
+    };
+    // What follows must then find that no lane has arrived there either, and its phis as they were.
+    auto heeds_lanes = [&](BasicBlock* next) {
+      const Structure::Node& node = structure_[next];
+      auto is_blended = [&](PHINode& phi) { return node.blends && packet_.shapes.of(&phi).kind == Shape::varying; };
+      return !structure_.loops().isLoopHeader(next) && (node.is_masked || node.always_runs) &&
+             all_of(next->phis(), is_blended);
+    };
+    auto is_tested = [&](BasicBlock* child) { return structure_[child].is_masked && !structure_[child].always_runs; };
+    return block.size() * registers <= most_registers && !structure_.loops().isLoopHeader(&block) &&
+           !weights_.contains(&block) && all_of(block, is_quick) && all_of(successors(&block), heeds_lanes) &&
+           all_of(structure_[&block].children, is_tested);
   }
 
   void emit_with_loop(BasicBlock& block, Value* mask) {

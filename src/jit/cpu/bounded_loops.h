@@ -1,0 +1,13 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace cruller::jit {
+
+/// Unrolls each small loop that is sure to end within a few rounds, such as a search for a sample's highest bit. A
+/// packet would leave it at a different round each time, which no processor can predict.
+void unroll_bounded_loops(llvm::Function& item);
+
+}  // namespace cruller::jit
