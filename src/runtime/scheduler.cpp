@@ -30,7 +30,7 @@ void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits
   if (event.timed_) event.times_.queued = now_ns();
 
   Lock lock(mutex_);
- for (Event* earlier : waits) block(event, *earlier, true);
+  for (Event* earlier : waits) block(event, *earlier, true);
   if (queue.out_of_order()) {
     if (order.after_all) {
       for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) block(event, *earlier, false);
@@ -52,8 +52,8 @@ void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits
 
 void Scheduler::flush() {
   const Lock lock(mutex_);
- stop_coasting();
- rouse(Haste::now);
+  stop_coasting();
+  rouse(Haste::now);
 }
 
 cl_int Scheduler::wait(Event& event) {
@@ -83,7 +83,7 @@ void Scheduler::on_status(Event& event, cl_int status, std::function<void(cl_int
   if (current > status) {
     event.callbacks_.push_back({status, std::move(callback)});
     stop_coasting();
- return rouse(Haste::now);
+    return rouse(Haste::now);
   }
   lock.unlock();
   callback(current < 0 ? current : status);
@@ -133,7 +133,9 @@ void Scheduler::join_line(Event& event) {
 }
 
 void Scheduler::list_if_ready(Queue& queue) {
-  if (queue.state_ == Queue::State::ready || queue.state_ == Queue::State::running || queue.line_.empty() || queue.line_.front()->blockers_ > 0) return;
+  if (queue.state_ == Queue::State::ready || queue.state_ == Queue::State::running || queue.line_.empty() ||
+      queue.line_.front()->blockers_ > 0)
+    return;
   move(queue, Queue::State::ready);
 }
 
@@ -177,12 +179,12 @@ void* Scheduler::runner(void* argument) {
     if (!self.ready_.empty()) {
       self.step(*self.ready_.front(), lock, nullptr);
     } else if (std::exchange(seen, self.submissions_) != self.submissions_ || !self.coasting_.empty()) {
- ++self.napping_;
- self.wanted_.wait_for(lock, nap);
- --self.napping_;
- for (size_t i = self.coasting_.size(); i-- > 0;) {
- if (!std::exchange(self.coasting_[i]->is_lively_, false)) self.move(*self.coasting_[i], Queue::State::ready);
- }
+      ++self.napping_;
+      self.wanted_.wait_for(lock, nap);
+      --self.napping_;
+      for (size_t i = self.coasting_.size(); i-- > 0;) {
+        if (!std::exchange(self.coasting_[i]->is_lively_, false)) self.move(*self.coasting_[i], Queue::State::ready);
+      }
     } else {
       self.wanted_.wait(lock);
     }
@@ -192,8 +194,8 @@ void* Scheduler::runner(void* argument) {
 void Scheduler::wait(Event& event, Lock& lock) {
   for (bool spun = false; event.status() > CL_COMPLETE;) {
     stop_coasting();
- Queue* queue = event.queue();
- // Out of order, the head of the line may be a long command that the caller has no need of.
+    Queue* queue = event.queue();
+    // Out of order, the head of the line may be a long command that the caller has no need of.
     if (queue && queue->state_ == Queue::State::ready && (!queue->out_of_order() || queue->line_.front() == &event)) {
       step(*queue, lock, &event);
       continue;
@@ -240,7 +242,7 @@ void Scheduler::step(Queue& queue, Lock& lock, const Event* goal) {
   for (Event* event : queue.flight_) event->older_ = std::exchange(done, event);
   queue.flight_.clear();
   move(queue, Queue::State::idle);
- list_if_ready(queue);
+  list_if_ready(queue);
   const bool calls_back = !due.empty();
   if (calls_back) rouse(Haste::now);  // A callback may take any time at all.
   if (!calls_back) occupied_ -= is_runner;
@@ -263,7 +265,8 @@ void Scheduler::take_batch(Queue& queue, const Event* goal, Callbacks& due) {
     queue.flight_.push_back(event);
     queue.line_.pop_front();
     if (event->outcome_ == CL_COMPLETE) advance(*event, CL_RUNNING, due);
-  } while (event != goal && !event->awaited_ && queue.flight_.size() < most && !queue.line_.empty() && queue.line_.front()->blockers_ == 0);
+  } while (event != goal && !event->awaited_ && queue.flight_.size() < most && !queue.line_.empty() &&
+           queue.line_.front()->blockers_ == 0);
 }
 
 void Scheduler::advance(Event& event, cl_int status, Callbacks& due) {
@@ -301,15 +304,15 @@ void Scheduler::restart_in_child() {
   std::construct_at(&concluded_);
   runners_ = occupied_ = napping_ = 0;
   while (!running_.empty()) {
- Queue* queue = running_.back();
+    Queue* queue = running_.back();
     for (; !queue->flight_.empty(); queue->flight_.pop_back()) {
       Event* event = queue->flight_.back();
       std::construct_at(&event->command_);  // It may be half destroyed.
       event->outcome_ = CL_OUT_OF_RESOURCES;
       queue->line_.push_front(event);
- }
- move(*queue, Queue::State::idle);
- list_if_ready(*queue);
+    }
+    move(*queue, Queue::State::idle);
+    list_if_ready(*queue);
   }
   mutex_.unlock();
 }

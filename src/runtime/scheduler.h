@@ -46,9 +46,9 @@ class Scheduler {
   void restart_in_child();
 
   std::mutex mutex_;
-  std::condition_variable wanted_;     ///< Runners sleep here.
-  std::condition_variable concluded_;  ///< Waiters sleep here.
-  std::vector<Queue*> ready_, running_, coasting_;  ///< The queues in each state.          
+  std::condition_variable wanted_;                  ///< Runners sleep here.
+  std::condition_variable concluded_;               ///< Waiters sleep here.
+  std::vector<Queue*> ready_, running_, coasting_;  ///< The queues in each state.
   uint64_t submissions_ = 0;
   unsigned runners_ = 0;
   unsigned occupied_ = 0;  ///< Runners in a command or a callback.

@@ -85,6 +85,62 @@ TEST_CASE("out of order, a command passes a blocked one but not a barrier") {
   CHECK(status_of(blocked) == CL_COMPLETE);
 }
 
+TEST_CASE("each launch of a chain sees all that the one before wrote, in buffers and in images") {
+  ON_EACH_DEVICE();
+  // A card overlaps launches that fill it, and puts a kernel in steady use in a graph.
+  const bool is_card = name_of(cl.device).starts_with("NVIDIA");
+  const size_t side = is_card ? GENERATE(32, 640, 2048) : 16, rounds = is_card ? 100 : 6;
+  const Program program = cl.build(R"(
+      #define HERE (int2)(get_global_id(0), get_global_id(1))
+      kernel void to_image(global const uint* in, write_only image2d_t out) {
+        const int side = get_global_size(0);
+        write_imageui(out, HERE, (uint4)(in[(side - 1 - HERE.y) * side + HERE.x] * 3 + 1));
+      }
+      kernel void to_buffer(read_only image2d_t in, global uint* out) {
+        out[HERE.y * get_global_size(0) + HERE.x] = read_imageui(in, (int2)(get_global_size(0) - 1 - HERE.x, HERE.y)).x;
+      }
+      kernel void reverse(global const uint* in, global uint* out) {
+        out[get_global_id(0)] = in[get_global_size(0) - 1 - get_global_id(0)] + 7;
+      })");
+  std::vector<uint32_t> values = noise<uint32_t>(side * side);
+  const Mem first = cl.buffer(values), second = cl.buffer(values),
+            image = cl.image({CL_R, CL_UNSIGNED_INT32}, side, side);
+  const Kernel to_image = make(clCreateKernel, program, "to_image"),
+               to_buffer = make(clCreateKernel, program, "to_buffer"),
+               reverse = make(clCreateKernel, program, "reverse");
+  Session::set_args(to_image, first, image);
+  Session::set_args(to_buffer, image, second);
+  Session::set_args(reverse, second, first);
+  uint32_t factor = 1, addend = 0;
+  for (size_t round = 0; round < rounds; ++round) {
+    check(cl.enqueue(to_image, {{side, side}}));
+    check(cl.enqueue(to_buffer, {{side, side}}));
+    check(cl.enqueue(reverse, {{side * side}}));
+    factor *= 3;
+    addend = addend * 3 + 8;
+  }
+  for (uint32_t& value : values) value = value * factor + addend;
+  CHECK((cl.read<uint32_t>(first) == values));
+}
+
+// It leaves the card useless to its process, so it runs only when it is named.
+TEST_CASE("a wild address on a card fails the event with a reason, and the host lives on", "[.]") {
+  Session cl;
+  std::string heard;
+  cl.context = make(
+      clCreateContext, nullptr, 1, &cl.device,
+      +[](const char* reason, const void*, size_t, void* text) { *static_cast<std::string*>(text) += reason; }, &heard);
+  cl.queue = make(clCreateCommandQueueWithProperties, cl.context, cl.device, nullptr);
+  const Kernel kernel = cl.kernel("kernel void run(ulong address) { *(global int*)address = 1; }");
+  Session::set_args(kernel, cl_ulong{64});
+  cl_event event = nullptr;
+  check(cl.enqueue(kernel, {{1}}, &event));
+  const Event owned = own(event);
+  CHECK(clWaitForEvents(1, &event) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  CHECK(status_of(event) == CL_OUT_OF_RESOURCES);
+  CHECK_THAT(heard, Catch::Contains("illegal memory access"));
+}
+
 TEST_CASE("a launch has ordered times and counters") {
   ON_EACH_DEVICE(CL_QUEUE_PROFILING_ENABLE);
   const Kernel add = cl.kernel(add_source);

@@ -25,7 +25,8 @@ struct Kiosk {
 
 }  // namespace
 
-TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, export, and run with no compiler", "[no-sanitizer]") {
+TEST_CASE_METHOD(Desk, "the kiosk recipe: record, warm for an older processor, export, and run with no compiler",
+                 "[no-sanitizer]") {
   Words app = host_words(4);
   if (GENERATE(false, true)) app.emplace_back("link");
   if (GENERATE(false, true)) run_program(app, how);  // Hits are recorded as well as misses.

@@ -11,7 +11,6 @@
 #include "jit/cpu/flat_link.h"
 #include "jit/cpu/isa.h"
 #include "jit/cpu/llvm_faults.h"
-
 #include "jit/cpu/plan.h"
 #include "jit/cpu/sub_groups.h"
 #include "jit/library/names.h"

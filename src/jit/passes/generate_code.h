@@ -15,7 +15,8 @@ class TargetMachine;
 namespace cruller::jit {
 
 /// Made once for each processor, after a call to `initialise`, which registers LLVM's back end.
-llvm::TargetMachine& target_machine(const char* triple, llvm::StringRef processor, const char* features, void (*initialise)());
+llvm::TargetMachine& target_machine(const char* triple, llvm::StringRef processor, const char* features,
+                                    void (*initialise)());
 
 /// Deletes what no entry point uses. Returns the size of the program's own variables.
 uint64_t keep_used_globals(llvm::Module& module, llvm::function_ref<bool(const llvm::GlobalObject&)> is_entry);

@@ -29,7 +29,8 @@ void keep_loops_rolled(ArrayRef<CallInst*> accesses, Function& item) {
 std::string class_suffix(ImageClass images) { return concat(".images", static_cast<unsigned>(images)); }
 
 void set_image_class(Function& item, ImageClass images) {
-  replace_calls(item, "__cruller_image_class", ConstantInt::get(Type::getInt32Ty(item.getContext()), static_cast<unsigned>(images)));
+  replace_calls(item, "__cruller_image_class",
+                ConstantInt::get(Type::getInt32Ty(item.getContext()), static_cast<unsigned>(images)));
 }
 
 }  // namespace

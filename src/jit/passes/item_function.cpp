@@ -105,7 +105,7 @@ void answer_queries(Function& item, const KernelInfo& info) {
   }
   replace_calls(item, "get_work_dim", param(item, Param::work_dim));
   replace_calls(item, "__cruller_printf_buffer", param(item, Param::printf_buffer));
-  
+
   answer("__cruller_image_view", [](IRBuilder<>& builder, CallInst& call) {
     return builder.CreateAddrSpaceCast(call.getArgOperand(0), call.getType());
   });
@@ -187,7 +187,8 @@ bool knows_its_group(Function& item, const KernelInfo& kernel) {
 
 bool synchronises(Function& function) {
   return any_of(instructions(function), [](Instruction& instruction) {
-    return is_call_to(instruction, "barrier") || is_call_to(instruction, "__cruller_group_reduce") || is_call_to(instruction, "__cruller_group_scan");
+    return is_call_to(instruction, "barrier") || is_call_to(instruction, "__cruller_group_reduce") ||
+           is_call_to(instruction, "__cruller_group_scan");
   });
 }
 

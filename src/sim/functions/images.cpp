@@ -80,7 +80,8 @@ Texel sample(Group& group, const Surface& surface, const Sampler& sampler, const
   }
   const auto texel_at = [&](const Position& at) {
     if (surface.contains(at)) return fetch_texel(group, surface, at, Memory::Use::sample);
-    // Ivy Bridge's border colour is always floats, and Haswell's integers need a surface flag and a layout of their own.
+    // Ivy Bridge's border colour is always floats, and Haswell's integers need a surface flag and a layout of their
+    // own.
     if (group.chip.version < 80 && surface.format->is_integer())
       throw Fault("before Gen8, a surface of integers has no border colour");
     return surface.format->border(
