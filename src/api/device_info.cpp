@@ -212,9 +212,9 @@ Answer ClDevice::query(cl_device_info name) const {
     case CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL:
     case CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: return limit.max_image_2d;
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return limit.max_image_3d;
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT: return limit.max_image_3d;
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return limit.max_image_buffer;
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return limit.max_image_layers;
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return limit.image_pitch_alignment;
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return limit.image_base_alignment;

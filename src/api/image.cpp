@@ -20,7 +20,7 @@ constexpr ImageType image_types[] = {
 Size3 largest_image(const Context& context, const ImageType& type) {
   if (type.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) return {context.most(&DeviceLimits::max_image_buffer), 1, 1};
   const size_t side = context.most(type.has_depth ? &DeviceLimits::max_image_3d : &DeviceLimits::max_image_2d);
-  return {side, side, type.has_depth ? side : context.most(&DeviceLimits::max_image_layers)};
+  return {side, side, context.most(&DeviceLimits::max_image_layers)};  // That bounds a depth too.
 }
 
 /// NV12 has half as many rows again, for its chroma.

@@ -23,6 +23,7 @@ constexpr Generation gen9 = [] {
   Generation next = gen8;
   next.target = "gen9";
   next.version = 90;
+  next.max_3d_side = 16384;
   next.masks_pipeline_select = next.doubles_local_memory = next.packs_1d_layers = true;
   return next;
 }();

@@ -27,6 +27,7 @@ struct Generation {
   unsigned version;  ///< Ten times the generation.
   unsigned max_lanes = 16;
   unsigned surface_state_dwords = 8;
+  unsigned max_3d_side = 2048;  ///< Width and height of a 3D surface.
   ScratchSizes scratch;
   bool has_own_addresses = false;  ///< A process pins its objects. Otherwise the kernel relocates each batch.
   bool has_indirect_data = false;  ///< Otherwise the payload goes through the CURBE, whole for each thread.

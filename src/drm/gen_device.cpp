@@ -23,6 +23,7 @@ class GenDevice : public Device {
     limits_.max_group_extent.fill(gen::max_group_size);
     limits_.image_pitch_alignment = limits_.image_base_alignment = 4;
     limits_.own_image_pitch_alignment = media_block_pitch_alignment;
+    limits_.max_image_3d = gpu_.generation().max_3d_side;
     limits_.max_image_buffer = std::min(limits_.max_image_buffer, limits_.max_allocation / 16);
     limits_.shared_virtual_memory = limits_.low_addresses = gpu_.pins();
     for (const SurfaceFormat& row : surface_formats()) formats_.push_back(row.format);

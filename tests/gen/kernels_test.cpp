@@ -56,6 +56,23 @@ TEST_CASE("A quotient is right where the divisor's reciprocal is out of range") 
     CHECK_THAT(quotients[i], Catch::WithinULP(dividends[i] / divisors[i], 2));
 }
 
+TEST_CASE("A 3D image can be as wide as the chip says") {
+  for (size_t chip = 0; chip < chip_names.size(); ++chip) {
+    const Session& cl = cpu_and_chips()[1 + chip];
+    const auto width = ask<size_t>(clGetDeviceInfo, cl.device, CL_DEVICE_IMAGE3D_MAX_WIDTH);
+    CHECK(width == (std::string_view(chip_targets[chip]) == "gen9" ? 16384 : 2048));
+    std::vector<uint32_t> texels(width * 2);
+    texels.back() = 77;
+    const cl_image_format format{CL_R, CL_UNSIGNED_INT32};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, width, 1, 2, 0, 0, 0, 0, 0, {}};
+    const Mem last = cl.buffer(4);
+    cl.run(cl.kernel("kernel void run(read_only image3d_t image, global uint* last) {"
+                     "  *last = read_imageui(image, get_image_dim(image) - 1).x; }"),
+           {{1}}, make(clCreateImage, cl.context, CL_MEM_COPY_HOST_PTR, &format, &shape, texels.data()), last);
+    CHECK(cl.read<uint32_t>(last)[0] == 77);
+  }
+}
+
 TEST_CASE("The width follows from the pressure on registers") {
   const auto with_live_values = [](int count) {
     return build_log("#define N " + std::to_string(count) + R"(

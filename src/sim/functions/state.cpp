@@ -42,6 +42,8 @@ Surface::Surface(const Structure& state, unsigned version)
   if (!format) throw Fault("only a buffer surface can be RAW");
   const auto size = [&](std::string_view field) { return static_cast<int32_t>(state[field] + 1); };
   extent = {size("Width"), size("Height"), size("Depth")};
+  if (kind == three_d && version < 90 && std::max(extent[0], extent[1]) > 2048)
+    throw Fault("before Gen9, a 3D surface is at most 2048 wide and high");
   if (kind == one_d) extent = {extent[0], extent[2], 1};
   origin = {static_cast<int32_t>(state["X Offset"] * 4),
             static_cast<int32_t>(state["Y Offset"] * (version >= 80 ? 4 : 2)),
