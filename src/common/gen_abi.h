@@ -95,6 +95,7 @@ struct Launch {
   uint32_t work_dim;
   uint32_t data_address;
   uint32_t printf_address;
+  uint32_t arguments_address;  ///< Of a copy of the argument block, aligned to 128 bytes, if the kernel wants this.
 };
 
 /// Sizes that an image type lacks are 1.

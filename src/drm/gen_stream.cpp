@@ -100,6 +100,7 @@ void GenStream::record(const Launch& launch, Counters& counters) {
   const gen::KernelCode& code = module.code(launch.kernel_index);
   Inputs inputs(launch);
   const std::vector<uint32_t> surfaces = bind(launch, inputs);
+  inputs.copy_arguments(batch_.dynamic, code, launch.args.size());
   Walker walker{.kernel = module.entry(launch.kernel_index),
                 .binding_table = add_binding_table(batch_, surfaces),
                 .surface_count = static_cast<uint32_t>(surfaces.size()),

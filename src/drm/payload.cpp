@@ -19,6 +19,14 @@ void Inputs::add_image(const ImageLayout& image) {
   std::memcpy(&dwords_[dwords_.size() - sizeof info / 4], &info, sizeof info);
 }
 
+void Inputs::copy_arguments(Heap& heap, const gen::KernelCode& code, size_t size) {
+  constexpr size_t place = offsetof(gen::Launch, arguments_address);
+  if (std::ranges::count(code.constants, place / 4) == 0) return;
+  const uint32_t copy = heap.add(size, 128);
+  std::memcpy(&heap.word(copy), &dwords_[sizeof(gen::Launch) / 4], size);
+  set_address(place, {heap.start().object, copy});
+}
+
 void Inputs::write_constants(Heap& heap, uint32_t offset, const gen::KernelCode& code) const {
   for (const uint32_t index : code.constants) {
     heap.word(offset) = index < dwords_.size() ? dwords_[index] : code.literals[index - dwords_.size()];

@@ -14,6 +14,8 @@ class Inputs {
   void set_shape(const gen::Launch& shape);
   void set_address(size_t offset, Address address) { addresses_.emplace_back(offset / 4, std::move(address)); }
   void add_image(const ImageLayout& image);
+  /// Puts the argument block, of `size` bytes, in memory if the kernel reads it there.
+  void copy_arguments(Heap& heap, const gen::KernelCode& code, size_t size);
 
   /// Writes one walker's payload to the dynamic heap, and notes its place and sizes in the walker.
   void add_payload(Batch& batch, const gen::KernelCode& code, const std::array<uint32_t, 3>& local_size,

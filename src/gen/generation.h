@@ -40,57 +40,48 @@ struct Generation {
   uint32_t barrier_id_mask = 0x0f000000;
 };
 
-inline constexpr Generation generations[] = {
-    {.target = "gen7",
-     .encoding = Encoding::gen7,
-     .max_lanes = 16,
-     .dispatched_scratch_size = 12 << 10,
-     .jmpi_unit = 8,
-     .max_ternary_lanes = 8,
-     .max_compare_lanes = 8,
-     .compare_needs_switch = true},
-    {.target = "gen7.5",
-     .encoding = Encoding::gen7,
-     .max_lanes = 16,
-     .dispatched_scratch_size = 2 << 20,
-     .compare_needs_switch = true,
-     .needs_local_memory_index = true,
-     .has_data_port_1 = true},
-    {.target = "gen8",
-     .encoding = Encoding::gen8,
-     .max_lanes = 32,
-     .dispatched_scratch_size = 2 << 20,
-     .has_goto = true,
-     .has_doubles = true,
-     .has_half_type = true,
-     .has_scalar_multiply = true,
-     .has_math_immediates = true,
-     .has_math_modifiers = true,
-     .has_free_regions = true,
-     .keeps_denormals = true,
-     .has_second_accumulator = true,
-     .has_data_port_1 = true,
-     .has_image_fence = true},
-    {.target = "gen9",
-     .encoding = Encoding::gen8,
-     .max_lanes = 32,
-     .dispatched_scratch_size = 2 << 20,
-     .has_goto = true,
-     .has_doubles = true,
-     .has_half_type = true,
-     .has_scalar_multiply = true,
-     .has_math_immediates = true,
-     .has_math_modifiers = true,
-     .has_free_regions = true,
-     .keeps_denormals = true,
-     .has_second_accumulator = true,
-     .has_data_port_1 = true,
-     .has_image_fence = true,
-     .has_split_send = true,
-     .has_level_zero_sampling = true,
-     .has_headerless_typed_messages = true,
-     .barrier_id_mask = 0x8f000000},
-};
+inline constexpr Generation gen7{.target = "gen7",
+                                 .encoding = Encoding::gen7,
+                                 .max_lanes = 16,
+                                 .dispatched_scratch_size = 12 << 10,
+                                 .jmpi_unit = 8,
+                                 .max_ternary_lanes = 8,
+                                 .max_compare_lanes = 8,
+                                 .compare_needs_switch = true};
+
+inline constexpr Generation gen7_5{.target = "gen7.5",
+                                   .encoding = Encoding::gen7,
+                                   .max_lanes = 16,
+                                   .dispatched_scratch_size = 2 << 20,
+                                   .compare_needs_switch = true,
+                                   .needs_local_memory_index = true,
+                                   .has_data_port_1 = true};
+
+inline constexpr Generation gen8{.target = "gen8",
+                                 .encoding = Encoding::gen8,
+                                 .max_lanes = 32,
+                                 .dispatched_scratch_size = 2 << 20,
+                                 .has_goto = true,
+                                 .has_doubles = true,
+                                 .has_half_type = true,
+                                 .has_scalar_multiply = true,
+                                 .has_math_immediates = true,
+                                 .has_math_modifiers = true,
+                                 .has_free_regions = true,
+                                 .keeps_denormals = true,
+                                 .has_second_accumulator = true,
+                                 .has_data_port_1 = true,
+                                 .has_image_fence = true};
+
+inline constexpr Generation gen9 = [] {
+  Generation next = gen8;
+  next.target = "gen9";
+  next.has_split_send = next.has_level_zero_sampling = next.has_headerless_typed_messages = true;
+  next.barrier_id_mask = 0x8f000000;
+  return next;
+}();
+
+inline constexpr Generation generations[] = {gen7, gen7_5, gen8, gen9};
 
 constexpr const Generation* find_generation(std::string_view target) {
   for (const Generation& generation : generations) {

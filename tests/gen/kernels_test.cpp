@@ -73,6 +73,22 @@ TEST_CASE("A 3D image can be as wide as the chip says") {
   }
 }
 
+TEST_CASE("A structure argument that is read as a table is not copied for each work-item") {
+  const std::string reads = R"(typedef struct { char pad; int values[300]; } Table;
+    kernel void run(global int* p, char shift, Table table) { CHANGE; p[get_global_id(0)] = table.values[p[get_global_id(0)] + shift]; })";
+  CHECK_THAT(build_log("#define CHANGE\n" + reads, "gen9"), Catch::Contains(" 0 bytes private"));
+  std::array<int, 301> table{};
+  for (int i = 0; i < 300; ++i) table[1 + i] = i * i;
+  for (const Session& cl : cpu_and_chips()) {
+    for (const bool changes : {false, true}) {
+      const Mem values = cl.buffer(std::vector{298, 0, 6});
+      cl.run(cl.kernel(reads, "run", changes ? "-DCHANGE=table.values[p[get_global_id(0)]+1]++" : "-DCHANGE="), {{3}},
+             values, char{1}, table);
+      CHECK(cl.read<int>(values) == std::vector{299 * 299 + changes, 1 + changes, 49 + changes});
+    }
+  }
+}
+
 TEST_CASE("The width follows from the pressure on registers") {
   const auto with_live_values = [](int count) {
     return build_log("#define N " + std::to_string(count) + R"(

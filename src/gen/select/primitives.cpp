@@ -45,7 +45,7 @@ unsigned channels_used(const llvm::CallInst& call) {
 
 uint32_t Selector::constant_argument(const llvm::CallInst& call, unsigned index) {
   const Operand argument = one(call.getArgOperand(index));
-  if (!argument.is_immediate()) throw Error("which image it uses is not known until it runs");
+  if (!argument.is_immediate()) unsupported(call);
   return argument.value;
 }
 
@@ -185,8 +185,8 @@ Operands Selector::select_primitive(const llvm::CallInst& call, Primitive primit
       write_media_block(builder_, block_place(call), constant(1), values);
       return {};
     }
-    case Primitive::image_input: throw Error("which image it uses is not known until it runs");
-    case Primitive::group_scratch: break;  // jit/gen/place_variables.cpp replaces it.
+    case Primitive::image_input:
+    case Primitive::group_scratch: break;  // jit/gen replaces these.
   }
   unsupported(call);
 }

@@ -12,11 +12,14 @@ namespace cruller::gen {
 
 // clang-format off
 enum class Primitive : uint8_t {
-  input, group_id, first_local_id, local_id, lane_id, log2_lanes, private_base, group_scratch, image_input,
-  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, 
-  sample, load_texel, reload_texel, write_texel, image_fence, read_block, write_block,
+  input, group_id, first_local_id, local_id, lane_id, log2_lanes, private_base, group_scratch,
+  math, multiply_high, saturate, widen_half, narrow_float, shuffle, reduce, barrier, image_fence,
+  image_input, sample, load_texel, reload_texel, write_texel, read_block, write_block,
 };
 // clang-format on
+
+/// As its first argument.
+constexpr bool takes_image(Primitive primitive) { return primitive >= Primitive::image_input; }
 
 struct PrimitiveFacts {
   enum Result : uint8_t { uniform, varying, as_arguments };

@@ -27,7 +27,6 @@ namespace {
 constexpr size_t prefetch_padding = 128;
 constexpr size_t entry_alignment = 64;
 
-/// The CPU's layer comes second for its polynomial maths. This layer replaces all the rest of it.
 constexpr std::string_view gen_layers[] = {"gen", "math", "common"};
 
 bool is_gen_native(std::string_view name) { return gen::find_primitive(name) || is_space_query(name); }
@@ -73,6 +72,7 @@ void split_latch_exits(llvm::Function& kernel) {
 void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, const DataOffsets& offsets,
                   KernelInfo& info) {
   using enum Stock;
+  choose_images(kernel, info);
   lower_arguments(kernel, info);
   expand_memory_intrinsics(kernel);
   run_passes(kernel, {sroa});

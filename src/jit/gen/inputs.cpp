@@ -1,5 +1,7 @@
 // What a kernel is given, as common/gen_abi.h lays it out.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
@@ -47,6 +49,30 @@ Value* read_argument(IRBuilder<>& builder, Type* type, uint32_t offset) {
   if (type->isPointerTy()) return builder.CreateIntToPtr(dword, type);
   return builder.CreateBitCast(builder.CreateTrunc(builder.CreateLShr(dword, offset % 4 * 8), builder.getIntNTy(bits)),
                                type);
+}
+
+/// Whether the kernel only reads the structure, and somewhere by an index that it computes. A private copy of that
+/// could not stay in registers.
+bool is_read_as_table(const Argument& argument) {
+  SmallSetVector<const Value*, 16> pointers;
+  pointers.insert(&argument);
+  bool is_indexed = false;
+  for (size_t i = 0; i < pointers.size(); ++i) {
+    for (const Use& use : pointers[i]->uses()) {
+      const User* user = use.getUser();
+      if (isa<LoadInst>(user) || (isa<MemTransferInst>(user) && use.getOperandNo() == 1)) continue;
+      if (!isa<GetElementPtrInst, PHINode, SelectInst>(user)) return false;
+      const auto* element = dyn_cast<GetElementPtrInst>(user);
+      is_indexed |= !element || !element->hasAllConstantIndices();
+      pointers.insert(user);
+    }
+  }
+  return is_indexed;
+}
+
+Value* structure_in_memory(IRBuilder<>& builder, const Argument& argument, const KernelArg& arg) {
+  Value* block = call_primitive(builder, "input", {builder.getInt32(offsetof(gen::Launch, arguments_address) / 4)});
+  return builder.CreateIntToPtr(builder.CreateAdd(block, builder.getInt32(arg.offset)), argument.getType());
 }
 
 Value* copy_structure(IRBuilder<>& builder, const Argument& argument, const KernelArg& arg) {
@@ -133,8 +159,9 @@ void lower_arguments(Function& kernel, const KernelInfo& info) {
   for (Argument& argument : kernel.args()) {
     const KernelArg& arg = info.args[argument.getArgNo()];
     if (argument.use_empty()) continue;
-    argument.replaceAllUsesWith(argument.hasByValAttr() ? copy_structure(builder, argument, arg)
-                                                        : read_argument(builder, argument.getType(), arg.offset));
+    argument.replaceAllUsesWith(!argument.hasByValAttr()     ? read_argument(builder, argument.getType(), arg.offset)
+                                : is_read_as_table(argument) ? structure_in_memory(builder, argument, arg)
+                                                             : copy_structure(builder, argument, arg));
   }
   for (const auto& [call, image] : constant_calls(kernel, gen::Primitive::image_input)) {
     builder.SetInsertPoint(call);

@@ -17,6 +17,8 @@ uint32_t input_count(const KernelInfo& info);
 /// Makes each image argument its index, drops needless image fences, and folds in a required group size. It runs
 /// before `optimise`.
 void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
+/// Leaves only calls whose image is a constant.
+void choose_images(llvm::Function& kernel, const KernelInfo& info);
 /// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
 void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
 
