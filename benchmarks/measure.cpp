@@ -17,8 +17,8 @@ Driver::Driver(const std::string& argument) {
   const size_t equals = argument.find('=');
   if (equals == std::string::npos) throw Error("expected NAME=FILE.icd, not '", argument, "'");
   name = argument.substr(0, equals);
-  icd = std::filesystem::absolute(argument.substr(equals + 1));
-  if (!std::filesystem::exists(icd)) throw Error("there is no file ", icd);
+  vendors = std::make_shared<TempDir>();
+  vendors->write("only.icd", read_file(argument.substr(equals + 1)));
 }
 
 Measurement Driver::run(const std::function<Measurement()>& measure) const {
@@ -29,7 +29,7 @@ Measurement Driver::run(const std::function<Measurement()>& measure) const {
   if (child < 0) throw Error("cannot start a process to measure in");
   if (child == 0) {
     alarm(time_limit_seconds);
-    setenv("OCL_ICD_VENDORS", icd.c_str(), 1);
+    setenv("OCL_ICD_VENDORS", (vendors->path() / "").c_str(), 1);
     unsetenv("OCL_ICD_FILENAMES");
     Measurement result;
     try {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "support/folders.h"
 #include "support/workload.h"
 
 namespace cruller::bench {
@@ -21,7 +22,8 @@ struct Driver {
   /// Runs `measure` in a process that has no other OpenCL driver.
   Measurement run(const std::function<Measurement()>& measure) const;
 
-  std::string name, icd;
+  std::string name;
+  std::shared_ptr<test::TempDir> vendors;  ///< A folder is the one form that every ICD loader takes.
 };
 
 double seconds_of(const std::function<void()>& work);
