@@ -168,6 +168,7 @@ TEST_CASE_METHOD(OpenCache, "a damaged cache gives no wrong code, and heals") {
 }
 
 TEST_CASE_METHOD(OpenCache, "a limit on file size fails the write, and spares the process") {
+  std::fflush(nullptr);  // ThreadSanitizer flushes in the child's _exit, where a long log would pass the limit.
   const pid_t child = fork();
   if (child == 0) {
     const rlimit limit{1000, 1000};
