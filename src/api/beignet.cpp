@@ -64,7 +64,7 @@ cl_int clUnmapBufferIntel(cl_mem handle) {
   return guarded(handle, [&] {
     MemObject& object = checked(handle);
     object.take_mapping(object.host_address());
-    object.storage().host_wrote(object.offset(), object.size());
+    object.storage().host_wrote(object.range());
   });
 }
 cl_int clUnmapBufferGTTIntel(cl_mem object) { return clUnmapBufferIntel(object); }

@@ -37,7 +37,6 @@ constexpr FixedAnswer fixed_answers[] = {
     fixed<cl_uint>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3),
     fixed<cl_uint>(CL_DEVICE_ADDRESS_BITS, 64),
     fixed<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, CL_TRUE),
-    fixed<cl_uint>(CL_DEVICE_MAX_READ_IMAGE_ARGS, 128),
     fixed<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 64),
     fixed<cl_uint>(CL_DEVICE_MAX_SAMPLERS, 16),
     fixed<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, 2048),
@@ -216,6 +215,7 @@ Answer ClDevice::query(cl_device_info name) const {
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return limit.max_image_buffer;
     case CL_DEVICE_IMAGE3D_MAX_DEPTH:
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return limit.max_image_layers;
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return limit.max_read_images;
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return limit.image_pitch_alignment;
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return limit.image_base_alignment;
     case CL_DEVICE_SVM_CAPABILITIES:

@@ -102,7 +102,7 @@ int export_mem_object(MemObject& object) {
             "a memory object cannot be exported for the first time while it is mapped");
     const Descriptor file = make_shareable_file(round_up(storage.size(), page_size));
     HostMemory pages = map_host_memory(file.get(), storage.size());
-    storage.on_host(Use::update);
+    storage.on_host({0, storage.size()}, Use::update);
     storage.move_to_file(std::move(pages), duplicate_descriptor(file.get()));
   }
   return duplicate_descriptor(storage.traits().descriptor);

@@ -8,7 +8,7 @@ void* enqueue_map(ClQueue& queue, cl_command_type type, MemObject& object, const
   const bool writes = checked_map_flags(flags);
   object.check_host_access(flags & CL_MAP_READ, flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
   require(box.extent[0] > 0, CL_INVALID_VALUE, "the size is 0");
-  queue.enqueue(type, show_to_host(&object), sync);
+  queue.enqueue(type, show_to_host(&object, box.place.offset, box.span()), sync);
   object.add_mapping({box.place.offset, box.span(), writes});
   return object.host_address() + box.place.offset;
 }
@@ -21,12 +21,12 @@ bool checked_map_flags(cl_map_flags flags) {
   return flags != CL_MAP_READ;
 }
 
-HostTask show_to_host(const Ref<Memory>& memory) {
-  return [memory] { memory->on_host(Use::read); };
+HostTask show_to_host(const Ref<Memory>& memory, size_t offset, size_t size) {
+  return [=] { memory->storage().on_host(memory->range(offset, size), Use::read); };
 }
 
 HostTask take_from_host(const Ref<Memory>& memory, size_t offset, size_t size) {
-  return [=] { memory->storage().host_wrote(memory->offset() + offset, size); };
+  return [=] { memory->storage().host_wrote(memory->range(offset, size)); };
 }
 
 HostTask checked_migration(std::vector<Ref<Memory>> objects, cl_mem_migration_flags flags) {

@@ -55,10 +55,6 @@ bool boxes_overlap(const Place& a, const Place& b, const Size3& extent) {
 
 }  // namespace
 
-size_t Box::span() const {
-  return offset_of({extent[0], extent[1] - 1, extent[2] - 1}, place.row_pitch, place.slice_pitch);
-}
-
 Box buffer_range(MemObject& buffer, size_t offset, size_t size) {
   return inside(buffer, {{nullptr, offset, size, size}, {size, 1, 1}});
 }

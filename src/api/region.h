@@ -11,8 +11,7 @@ struct Box {
   Place place;
   Size3 extent;
 
-  /// From its first byte to the end of its last.
-  size_t span() const;
+  size_t span() const { return place.span(extent); }
 };
 
 Box buffer_range(MemObject& buffer, size_t offset, size_t size);

@@ -89,8 +89,8 @@ cl_int clEnqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags f
     ClQueue& queue = checked_svm_queue(handle);
     checked_map_flags(flags);
     require(size > 0, CL_INVALID_VALUE, "the size is 0");
-    queue.enqueue(CL_COMMAND_SVM_MAP, show_to_host(checked_shared(queue, address, size).memory),
-                  {wait_count, waits, event, blocking});
+    const Ref<Memory> memory = checked_shared(queue, address, size).memory;
+    queue.enqueue(CL_COMMAND_SVM_MAP, show_to_host(memory, 0, memory->size()), {wait_count, waits, event, blocking});
   });
 }
 

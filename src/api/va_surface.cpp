@@ -108,7 +108,7 @@ Ref<MemObject> import_plane(Context& context, cl_mem_flags flags, VASurfaceID* s
 /// A GPU works on the tiles themselves. Any other device works on rows, which are copied from them and back.
 void pass_tiles(MemObject& image, Device& device, bool acquiring) {
   if (device.limits().reads_y_tiles) {
-    image.storage().on_device(device, acquiring ? Use::overwrite : Use::read);
+    image.storage().on_device(device, image.range(), acquiring ? Use::overwrite : Use::read);
   } else if (acquiring || !(image.flags() & CL_MEM_READ_ONLY)) {
     std::byte* rows = image.on_host(acquiring ? Use::overwrite : Use::read);
     sync_dma_buf(image.storage().traits().descriptor, DMA_BUF_SYNC_START);

@@ -30,6 +30,7 @@ class CudaDevice : public Device {
     limits_.max_allocation = std::min(largest_allocation, size / 2);
     limits_.local_memory_size = shared_memory_size - ptx::reserved_shared_memory;
     limits_.max_group_extent = {1024, 1024, 64};
+    if (card_.architecture() < 80) limits_.max_read_images = 64;  // No more fit in 4 KiB of parameters.
     limits_.unified_memory = false;
     limits_.own_image_pitch_alignment = card_.texture_limits().pitch_alignment;
   }

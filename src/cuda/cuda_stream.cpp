@@ -6,7 +6,6 @@
 #include "common/kernel_io.h"
 #include "cuda/entry_choice.h"
 #include "cuda/grids.h"
-#include "runtime/host_copy.h"
 #include "runtime/image_view.h"
 #include "runtime/printf.h"
 
@@ -14,11 +13,6 @@ namespace cruller::cuda {
 namespace {
 
 constexpr size_t most_inviting_rounds = 24;
-
-bool is_packed(const Place& place, const Size3& extent) {
-  return (extent[1] == 1 || place.row_pitch == extent[0]) &&
-         (extent[2] == 1 || place.slice_pitch == extent[0] * extent[1]);
-}
 
 }  // namespace
 
@@ -32,9 +26,15 @@ CudaStream::~CudaStream() {
   driver().cuStreamDestroy(handle_);
 }
 
-CardMemory& CudaStream::on_card(const Memory& memory, Use use) {
-  if (memory.storage().traits().descriptor >= 0) shared_.push_back(&memory.storage());
-  return static_cast<CardMemory&>(memory.storage().on_device(device_, use));
+CardMemory& CudaStream::on_card(Storage& storage, ByteRange range, Use use) {
+  if (storage.traits().descriptor >= 0) shared_.emplace_back(&storage, range);
+  return static_cast<CardMemory&>(storage.on_device(device_, range, use));
+}
+
+CUdeviceptr CudaStream::address_of(const Place& place, const Size3& extent, Use use) {
+  if (!place.memory) return place.offset;
+  const ByteRange range = place.memory->range(place.offset, place.span(extent));
+  return on_card(place.memory->storage(), range, use).address() + range.offset;
 }
 
 void CudaStream::bind_arguments(const Launch& launch) {
@@ -46,11 +46,12 @@ void CudaStream::bind_arguments(const Launch& launch) {
   views_.clear();
   views_.reserve(launch.bindings.size());
   for (const Binding& binding : launch.bindings) {
-    const CUdeviceptr address = addresses_.emplace_back(address_of(*binding.memory, binding.use));
+    const Memory& memory = *binding.memory;
+    const CUdeviceptr address =
+        addresses_.emplace_back(on_card(memory.storage(), memory.range(), binding.use).address() + memory.offset());
     std::memcpy(parameters_[binding.arg], &address, sizeof address);
     if (info.args[binding.arg].kind != ArgKind::image) continue;
-    parameters_[binding.arg] =
-        &views_.emplace_back(view_of(*binding.memory->image(), reinterpret_cast<void*>(address)));
+    parameters_[binding.arg] = &views_.emplace_back(view_of(*memory.image(), reinterpret_cast<void*>(address)));
   }
 }
 
@@ -64,7 +65,7 @@ bool CudaStream::bind_textures(const Launch& launch, const ptx::Entry& entry) {
     if (texture.sampler_is_argument) std::memcpy(&sampler, parameters_[texture.sampler], sizeof sampler);
     if (texture.has_whole_coordinates) sampler &= ptx::sampler_address_mode;
     const Memory& image = *std::ranges::find(launch.bindings, texture.image, &Binding::arg)->memory;
-    CardMemory& memory = on_card(image, Use::read);
+    CardMemory& memory = on_card(image.storage(), image.range(), Use::read);
     parameters_.push_back(
         &textures_.emplace_back(memory.textures().get(*image.image(), memory.address() + image.offset(), sampler)));
     is_written |= std::ranges::count(last_written_, &image.storage()) != 0;
@@ -109,7 +110,9 @@ void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
 }
 
 bool CudaStream::launch_early(const Launch& launch) noexcept {
-  const auto is_here = [&](const Binding& binding) { return binding.memory->storage().is_on(device_); };
+  const auto is_here = [&](const Binding& binding) {
+    return binding.memory->storage().is_on(device_, binding.memory->range());
+  };
   if (early_failure_ || launch.kernel().uses_printf || !std::ranges::all_of(launch.bindings, is_here)) return false;
   try {
     Counters unused{};
@@ -143,10 +146,9 @@ void CudaStream::end_printf(const Launch& launch) {
 
 void CudaStream::copy(const Copy& copy) {
   if (!copy.from.memory && !copy.to.memory) return Stream::copy(copy);
-  const uintptr_t from = copy.from.offset + (copy.from.memory ? address_of(*copy.from.memory, Use::read) : 0);
-  const uintptr_t to =
-      copy.to.offset + (copy.to.memory ? address_of(*copy.to.memory, use_of_target(copy.to, copy.extent)) : 0);
-  const bool is_one_run = is_packed(copy.from, copy.extent) && is_packed(copy.to, copy.extent);
+  const uintptr_t from = address_of(copy.from, copy.extent, Use::read);
+  const uintptr_t to = address_of(copy.to, copy.extent, copy.to.use_as_target(copy.extent));
+  const bool is_one_run = copy.from.is_packed(copy.extent) && copy.to.is_packed(copy.extent);
   const auto [width, rows, slices] = is_one_run ? Size3{volume(copy.extent), 1, 1} : copy.extent;
   const size_t from_pitch = std::max(copy.from.row_pitch, width), to_pitch = std::max(copy.to.row_pitch, width);
   const Current current(card_.context());
@@ -175,10 +177,10 @@ void CudaStream::copy(const Copy& copy) {
 
 void CudaStream::fill(const Fill& fill) {
   const size_t unit = fill.pattern.size(), size = volume(fill.extent);
-  if (!fill.to.memory || !is_packed(fill.to, fill.extent) ||
+  if (!fill.to.memory || !fill.to.is_packed(fill.extent) ||
       (fill.to.memory->offset() + fill.to.offset) % std::min<size_t>(unit, 4) != 0)
     return Stream::fill(fill);
-  const CUdeviceptr start = address_of(*fill.to.memory, use_of_target(fill.to, fill.extent)) + fill.to.offset;
+  const CUdeviceptr start = address_of(fill.to, fill.extent, Use::overwrite);
   const Current current(card_.context());
   is_busy_ = true;
   uint32_t word = 0;
@@ -193,14 +195,14 @@ void CudaStream::fill(const Fill& fill) {
 }
 
 void CudaStream::finish() {
-  const std::vector<Storage*> shared = std::exchange(shared_, {});
+  const auto shared = std::exchange(shared_, {});
   const std::exception_ptr failure = std::exchange(early_failure_, nullptr);
   if (std::exchange(is_busy_, false)) {
     const Current current(card_.context());
     check(driver().cuStreamSynchronize(handle_), "finish its work");
   }
   if (failure) std::rethrow_exception(failure);
-  for (Storage* storage : shared) storage->on_host(Use::update);
+  for (const auto& [storage, range] : shared) storage->on_host(range, Use::update);
 }
 
 }  // namespace cruller::cuda

@@ -20,8 +20,8 @@ class CudaStream : public Stream {
   void finish() override;
 
  private:
-  CardMemory& on_card(const Memory& memory, Use use);
-  CUdeviceptr address_of(const Memory& memory, Use use) { return on_card(memory, use).address() + memory.offset(); }
+  CardMemory& on_card(Storage& storage, ByteRange range, Use use);
+  CUdeviceptr address_of(const Place& place, const Size3& extent, Use use);  ///< Or the host's, if it has no memory.
   void bind_arguments(const Launch& launch);
   bool bind_textures(const Launch& launch, const ptx::Entry& entry);
   CUdeviceptr start_printf();
@@ -31,7 +31,8 @@ class CudaStream : public Stream {
   const Card& card_;
   CUstream handle_ = nullptr;
   bool is_busy_ = false;
-  std::vector<Storage*> shared_;  ///< Others see these through a file, so they go back to the host after each batch.
+  /// Others see these through a file, so they go back to the host after each batch.
+  std::vector<std::pair<Storage*, ByteRange>> shared_;
   std::vector<const Storage*> last_written_;  ///< By the latest launch.
   std::exception_ptr early_failure_;
 

@@ -44,7 +44,7 @@ void GenStream::start_batch() {
 
 std::vector<uint32_t> GenStream::bind(const Launch& launch, Inputs& inputs) {
   const auto on_gpu = [this](const Memory& memory, Use use) -> const GenMemory& {
-    return static_cast<GenMemory&>(memory.storage().on_device(device_, use));
+    return static_cast<GenMemory&>(memory.storage().on_device(device_, memory.range(), use));
   };
   std::vector<uint32_t> surfaces{window_surface_};
   for (const Binding& binding : launch.bindings) {

@@ -27,6 +27,16 @@ struct Place {
   uintptr_t offset = 0;  ///< In `memory`, or else the host's address.
   size_t row_pitch = 0;
   size_t slice_pitch = 0;
+
+  /// From the first byte of a box of `extent` to the end of its last.
+  size_t span(const Size3& extent) const {
+    return volume(extent) == 0 ? 0 : extent[0] + (extent[1] - 1) * row_pitch + (extent[2] - 1) * slice_pitch;
+  }
+  bool is_packed(const Size3& extent) const {
+    return (extent[1] == 1 || row_pitch == extent[0]) && (extent[2] == 1 || slice_pitch == extent[0] * extent[1]);
+  }
+  /// How a command that writes such a box uses its span.
+  Use use_as_target(const Size3& extent) const { return is_packed(extent) ? Use::overwrite : Use::update; }
 };
 
 inline Place host_place(const void* pointer, size_t row_pitch = 0, size_t slice_pitch = 0) {

@@ -23,6 +23,7 @@ struct DeviceLimits {
   size_t max_image_3d = 2048;
   size_t max_image_layers = 2048;
   size_t max_image_buffer = size_t{1} << 27;
+  cl_uint max_read_images = 128;      ///< For one kernel.
   cl_uint image_pitch_alignment = 1;  ///< In pixels, for an image made from a buffer.
   cl_uint image_base_alignment = 1;
   size_t own_image_pitch_alignment = 1;  ///< In bytes, for an image whose memory the runtime allocates.

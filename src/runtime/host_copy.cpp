@@ -17,15 +17,14 @@ struct HostBox {
   size_t row_pitch;
   size_t slice_pitch;
 
-  HostBox(const Place& place, Use use)
-      : start(place.memory ? place.memory->on_host(use) + place.offset : reinterpret_cast<std::byte*>(place.offset)),
+  HostBox(const Place& place, const Size3& extent, Use use)
+      : start(place.memory ? place.memory->host_address() + place.offset : reinterpret_cast<std::byte*>(place.offset)),
         row_pitch(place.row_pitch),
-        slice_pitch(place.slice_pitch) {}
+        slice_pitch(place.slice_pitch) {
+    if (place.memory) place.memory->storage().on_host(place.memory->range(place.offset, place.span(extent)), use);
+  }
 
   std::byte* at(size_t x, size_t y, size_t z) const { return start + x + y * row_pitch + z * slice_pitch; }
-  bool is_dense(const Size3& extent) const {
-    return (extent[1] == 1 || row_pitch == extent[0]) && (extent[2] == 1 || slice_pitch == extent[0] * extent[1]);
-  }
 };
 
 /// Calls `piece(x, y, z, size)` for runs of bytes that cover the box. Each x is a multiple of any pattern's size.
@@ -48,14 +47,10 @@ void for_each_run(const Size3& extent, const Piece& piece) {
 
 }  // namespace
 
-Use use_of_target(const Place& place, const Size3& extent) {
-  return place.memory && volume(extent) == place.memory->storage().size() ? Use::overwrite : Use::update;
-}
-
 void copy_on_host(const Copy& copy) {
-  const HostBox from(copy.from, Use::read);
-  const HostBox to(copy.to, use_of_target(copy.to, copy.extent));
-  const bool dense = from.is_dense(copy.extent) && to.is_dense(copy.extent);
+  const HostBox from(copy.from, copy.extent, Use::read);
+  const HostBox to(copy.to, copy.extent, copy.to.use_as_target(copy.extent));
+  const bool dense = copy.from.is_packed(copy.extent) && copy.to.is_packed(copy.extent);
   for_each_run(dense ? Size3{volume(copy.extent), 1, 1} : copy.extent, [&](size_t x, size_t y, size_t z, size_t size) {
     // A host may read a CL_MEM_USE_HOST_PTR buffer into the very memory that it gave.
     std::memmove(to.at(x, y, z), from.at(x, y, z), size);
@@ -63,12 +58,12 @@ void copy_on_host(const Copy& copy) {
 }
 
 void fill_on_host(const Fill& fill) {
-  const HostBox to(fill.to, use_of_target(fill.to, fill.extent));
+  const HostBox to(fill.to, fill.extent, fill.to.use_as_target(fill.extent));
   const bool one_byte = fill.pattern.find_first_not_of(fill.pattern[0]) == std::string::npos;
   char block[256];
   for (size_t i = 0; i < sizeof block; ++i) block[i] = fill.pattern[i & (fill.pattern.size() - 1)];
 
-  const Size3 extent = to.is_dense(fill.extent) ? Size3{volume(fill.extent), 1, 1} : fill.extent;
+  const Size3 extent = fill.to.is_packed(fill.extent) ? Size3{volume(fill.extent), 1, 1} : fill.extent;
   for_each_run(extent, [&](size_t x, size_t y, size_t z, size_t size) {
     std::byte* out = to.at(x, y, z);
     if (one_byte) {

@@ -8,7 +8,4 @@ namespace cruller {
 void copy_on_host(const Copy& copy);
 void fill_on_host(const Fill& fill);
 
-/// How a command that writes `extent` at `place` uses the storage there.
-Use use_of_target(const Place& place, const Size3& extent);
-
 }  // namespace cruller

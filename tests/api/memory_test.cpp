@@ -184,6 +184,36 @@ TEST_CASE("memory follows its commands between the devices of a context") {
   CHECK(result == std::vector<int>(size, 2 * all.size()));
 }
 
+TEST_CASE("queues and devices work on different sub-buffers of one buffer at once") {
+  constexpr size_t part_count = 6, size = 64, turns = 20;
+  const std::vector<cl_device_id> all = api_devices();
+  const auto context = make(clCreateContext, nullptr, all.size(), all.data(), nullptr, nullptr);
+  const char* source = add_source;
+  const Program program = make(clCreateProgramWithSource, context, 1, &source, nullptr);
+  check(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+  const Kernel add = make(clCreateKernel, program, "run");
+  std::vector<int> host(part_count * size + 1, 0), expected = host;
+  const Mem buffer = make(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 4 * host.size(), host.data());
+  std::vector<Owned<cl_command_queue>> queues;
+  std::vector<Mem> parts;
+  for (size_t i = 0; i < part_count; ++i) {
+    const cl_buffer_region region{4 * size * i, 4 * size};
+    parts.push_back(make(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region));
+    queues.push_back(make(clCreateCommandQueue, context, all[i % all.size()], 0));
+    std::fill_n(&expected[i * size], size, turns * (i + 1));
+  }
+  for (size_t turn = 0; turn < turns * part_count; ++turn) {
+    const size_t i = turn % part_count;
+    Session::set_args(add, parts[i], static_cast<int>(i + 1));
+    check(clEnqueueNDRangeKernel(queues[i], add, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
+    check(clFlush(queues[i]));
+  }
+  for (const auto& queue : queues) check(clFinish(queue));
+  std::vector<int> result(host.size());
+  check(clEnqueueReadBuffer(queues[0], buffer, CL_TRUE, 0, 4 * result.size(), result.data(), 0, nullptr, nullptr));
+  CHECK(result == expected);
+}
+
 TEST_CASE("a kernel follows the host's pointers through shared virtual memory") {
   ON_EACH_DEVICE();
   if (ask<cl_bitfield>(clGetDeviceInfo, cl.device, CL_DEVICE_SVM_CAPABILITIES) == 0) {

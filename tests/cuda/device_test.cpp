@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <numeric>
+#include <random>
 #include <thread>
 
 #include "cuda/stand_in/stand_in.h"
@@ -46,6 +47,44 @@ TEST_CASE("Copies, fills and maps keep the host's and the card's memory in step"
     check(clFinish(cl.queue));
   }
   CHECK(stand_in().allocations == allocations);
+}
+
+TEST_CASE("The host may write one part of a buffer while the card writes the others") {
+  constexpr size_t part_size = 256, part_count = 8;
+  const Session cl = on_stand_in();
+  std::vector<uint8_t> expected(part_size * part_count);
+  const Mem buffer = cl.buffer(expected);
+  std::vector<Mem> parts;
+  for (size_t i = 0; i < part_count; ++i) {
+    const cl_buffer_region region{i * part_size, part_size};
+    parts.push_back(make(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region));
+  }
+  std::array<uint8_t*, part_count> mapped{};
+  const auto unmap = [&](size_t i) {
+    check(clEnqueueUnmapMemObject(cl.queue, parts[i], std::exchange(mapped[i], nullptr), 0, nullptr, nullptr));
+  };
+  std::mt19937 random(1);
+  for (int step = 0; step < 2000; ++step) {
+    const size_t i = random() % part_count, at = random() % part_size, size = 1 + random() % (part_size - at);
+    const auto value = static_cast<uint8_t>(random());
+    uint8_t* model = &expected[i * part_size];
+    if (mapped[i]) {
+      REQUIRE(std::equal(model, model + part_size, mapped[i]));
+      std::fill_n(mapped[i] + at, size, value);
+      std::fill_n(model + at, size, value);
+      if (value % 2) unmap(i);
+    } else if (value % 3) {
+      check(clEnqueueFillBuffer(cl.queue, parts[i], &value, 1, at, size, 0, nullptr, nullptr));
+      std::fill_n(model + at, size, value);
+    } else {
+      mapped[i] = static_cast<uint8_t*>(clEnqueueMapBuffer(cl.queue, parts[i], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                           part_size, 0, nullptr, nullptr, nullptr));
+    }
+  }
+  for (size_t i = 0; i < part_count; ++i) {
+    if (mapped[i]) unmap(i);
+  }
+  CHECK(cl.read<uint8_t>(buffer) == expected);
 }
 
 TEST_CASE("The grids of a launch cover each work-item once") {
