@@ -63,8 +63,9 @@ std::span<const Target> all_targets() {
     const auto gen8 =
         language_with({"cl_intel_media_block_io", "cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
                        "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
-    const auto ptx = language_with({"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
-                                    "__opencl_c_fp64", "__opencl_c_read_write_images"});
+    const auto ptx =
+        language_with({"cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
+                       "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
     return new std::vector<Target>{
         {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},
         {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen7},  // Ivy Bridge and Bay Trail.

@@ -73,6 +73,8 @@ TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is 
   for (const auto& file : std::filesystem::recursive_directory_iterator(source_dir() / "benchmarks")) {
     if (file.path().extension() == ".cl") sources.push_back(read_file(file));
   }
+  sources.emplace_back(
+      "kernel void run(global int* p) { int a[] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3}; a[p[1]] = 0; *p = a[p[2]]; }");
   for (unsigned seed = 0; seed < 12; ++seed) sources.push_back(generate_kernel(seed).source());
   const bool has_assembler = run_program({"sh", "-c", "command -v ptxas"}).status == 0;
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -87,6 +89,16 @@ TEST_CASE("Kernels compile to PTX, which NVIDIA's assembler accepts where it is 
     INFO(result.err);
     CHECK(result.status == 0);
   }
+}
+
+TEST_CASE("Only a kernel with more than 4 KiB of parameters needs the newer PTX that allows them") {
+  const auto with_images = [](int count) {
+    std::string source = "kernel void run(global int* out";
+    for (int i = 0; i < count; ++i) source += ", image2d_t in" + std::to_string(i);
+    return emit(source + ") { *out = get_image_width(in0); }", "sm_80", "asm");
+  };
+  CHECK_THAT(with_images(64), Catch::Contains(".version 7.0"));
+  CHECK_THAT(with_images(128), Catch::Contains(".version 8.1"));
 }
 
 TEST_CASE("A kernel with many image accesses is not unrolled, nor copied for the longest class of formats") {

@@ -17,7 +17,7 @@ using namespace llvm;
 
 TargetMachine& target_machine(const char* triple, StringRef processor, const char* features, void (*initialise)()) {
   static StringMap<std::unique_ptr<TargetMachine>> machines;
-  auto& machine = machines[processor];
+  auto& machine = machines[(processor + features).str()];
   if (machine) return *machine;
   initialise();
   std::string problem;

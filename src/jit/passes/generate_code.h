@@ -14,7 +14,7 @@ class TargetMachine;
 
 namespace cruller::jit {
 
-/// Made once for each processor, after a call to `initialise`, which registers LLVM's back end.
+/// Made once for each processor and set of features, after a call to `initialise`, which registers LLVM's back end.
 llvm::TargetMachine& target_machine(const char* triple, llvm::StringRef processor, const char* features,
                                     void (*initialise)());
 

@@ -44,6 +44,7 @@ void retype_functions(Module& module, function_ref<Type*(Type*)> replacement) {
     Function* fresh = Function::Create(cast<FunctionType>(types.remapType(old->getFunctionType())), old->getLinkage());
     module.getFunctionList().insert(old->getIterator(), fresh);
     fresh->takeName(old);
+    fresh->updateAfterNameChange();  // It may be an intrinsic.
     fresh->copyAttributesFrom(old);
     fresh->copyMetadata(old, 0);
     fresh->splice(fresh->begin(), old);

@@ -31,9 +31,25 @@ bool is_native_to_ptx(std::string_view name) {
          name == "__cruller_has_fma";
 }
 
-TargetMachine& ptx_machine(const Target& target) {
-  // The oldest version of PTX that each needs, so that old drivers take it.
-  const char* version = target.name == "sm_90" ? "+ptx80" : target.name == "sm_80" ? "+ptx70" : "+ptx63";
+/// PTX has allowed more than 4 KiB since version 8.1, from `sm_70` (PTX ISA, "Kernel and Function Directives: .entry").
+bool has_long_parameters(const Function& function) {
+  if (function.isDeclaration()) return false;
+  const DataLayout& layout = function.getDataLayout();
+  uint64_t size = 0;
+  for (const Argument& argument : function.args()) {
+    Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    size = alignTo(size, layout.getValueOrABITypeAlignment(argument.getParamAlign(), type)) +
+           layout.getTypeAllocSize(type);
+  }
+  return size > 4096;
+}
+
+TargetMachine& ptx_machine(const Target& target, bool long_parameters = false) {
+  // The oldest version of PTX that will do, so that old drivers take it.
+  const char* version = target.name == "sm_50"   ? "+ptx63"
+                        : long_parameters        ? "+ptx81"
+                        : target.name == "sm_90" ? "+ptx80"
+                                                 : "+ptx70";
   return target_machine("nvptx64-nvidia-cuda", target.name, version, [] {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -76,7 +92,6 @@ uint64_t private_memory_size(Function& item) {
 }
 
 void emit_ptx(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary, Report& report) {
-  TargetMachine& machine = ptx_machine(target);
   for (auto [number, kernel] : enumerate(binary.kernels)) {
     Function& item = *module.getFunction(kernel.name);
     kernel.private_memory_size = private_memory_size(item);
@@ -97,7 +112,7 @@ void emit_ptx(Module& module, const Target& target, const CodeOptions& options, 
   for (Function& function : module) avoid_nvptx_faults(function);
   show_stage("lowered", module, options, report);
   check_module(module);
-  binary.code = generate_code(module, machine, CodeForm::assembly);
+  binary.code = generate_code(module, ptx_machine(target, any_of(module, has_long_parameters)), CodeForm::assembly);
   if (options.emit == "asm") report.emitted = binary.code;
 }
 
