@@ -86,7 +86,7 @@ std::vector<T> math_inputs(size_t count, unsigned seed) {
     const size_t pick = seed % 2 ? i % 20 : i / 20;
     const T ranges[] = {1, 4, 30, 180, 800};
     const auto bits = static_cast<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>(random());
-    values[i] = i < 400 ? special[pick / 2] * (pick % 2 ? -1 : 1)
+    values[i] = i < 400 ? std::copysign(special[pick / 2], pick % 2 ? T{-1} : T{1})
                 : i % 3 ? std::uniform_real_distribution<T>(-1, 1)(random) * ranges[random() % 5]
                         : std::bit_cast<T>(bits) + 0;
   }
@@ -149,7 +149,35 @@ void check_fma(const Session& session, const char* type) {
   SUCCEED();
 }
 
+template <class Bits>
+void check_sign_masks(const Session& session, const char* type, const char* bits) {
+  constexpr Bits sign = ~(~Bits{0} >> 1);
+  std::vector<Bits> nans;
+  for (Bits i = 0; i < 64; ++i) nans.push_back(~(i / 2) ^ (i % 2 ? sign : 0));
+  const Kernel kernel = session.kernel(
+      concat("#define BITS as_", bits, "\n#define REAL as_", type, "\ntypedef ", type, " T; typedef ", bits, " B;", R"(
+    kernel void run(global T* out, global T* in) {
+      const B sign = ~(~(B)0 >> 1);
+      size_t i = get_global_id(0);
+      const B cleared = BITS(in[i]) & ~sign, flipped = BITS(in[i]) ^ sign;
+      out[4 * i] = REAL(cleared);
+      out[4 * i + 1] = REAL(flipped);
+      out[4 * i + 2] = REAL(cleared >> 1);
+      out[4 * i + 3] = REAL(flipped >> 1);
+    })"));
+  std::vector<Bits> expected;
+  for (const Bits nan : nans)
+    expected.insert(expected.end(), {nan & ~sign, nan ^ sign, (nan & ~sign) >> 1, (nan ^ sign) >> 1});
+  CHECK(map_on_device<Bits>(session, kernel, 4, nans) == expected);
+}
+
 }  // namespace
+
+TEST_CASE("a mask on the sign of a NaN keeps its other bits") {
+  on_devices_with("", [](const Session& session) { check_sign_masks<uint32_t>(session, "float", "uint"); });
+  on_devices_with("cl_khr_fp64",
+                  [](const Session& session) { check_sign_masks<uint64_t>(session, "double", "ulong"); });
+}
 
 TEST_CASE("maths on floats is within its limits", "[by-processor]") {
   on_devices_with("", [](const Session& session) { check_math<float>(session, "float"); });

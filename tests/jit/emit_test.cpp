@@ -54,6 +54,8 @@ TEST_CASE("Each kind of access gets its own instructions on an NVIDIA card") {
       // These two words are not neighbours, though their indices are.
       {"((global uint*)out)[get_local_id(0)] = *(global uint*)(in + x * 8u) ^ ((global uint*)in)[x * 8u + 1];",
        "ld.global.v2", 0},
+      // Of a NaN, this instruction would give any NaN.
+      {"((global float*)out)[get_local_id(0)] = as_float(as_uint(((global float*)in)[x]) ^ 1u << 31);", "neg.f32", 0},
       {"((global uchar4*)out)[get_local_id(0)] = min(((global uchar4*)in)[x], (uchar4)n);", "min.u16x2", 2},
   }));
   const std::string ptx = emit(
