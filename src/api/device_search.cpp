@@ -8,7 +8,7 @@
 #include "cpu/cpu_device.h"
 #include "cuda/cuda_device.h"
 #include "drm/gen_device.h"
-#include "drm/self_test.h"
+#include "drm/verdict.h"
 
 namespace cruller::api {
 namespace {

@@ -78,15 +78,6 @@ std::vector<std::string> configured_bundles() {
   return bundles;
 }
 
-void make_private_folder(const std::string& path) {
-  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
-  if (errno == ENOENT && folder_of(path) != path) {
-    make_private_folder(folder_of(path));
-    if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
-  }
-  throw Error("cannot create ", path, ": ", system_cause());
-}
-
 void require_closed(const std::string& path, const struct stat& status) {
   // Many systems give each user a group of the same number, and a umask that lets it write.
   const bool shared_group = (status.st_mode & S_IWGRP) && status.st_gid != status.st_uid;

@@ -21,9 +21,6 @@ uint64_t parse_size(std::string_view text);
 /// The bundles that CRULLER_BUNDLES names, then those in the system's folders.
 std::vector<std::string> configured_bundles();
 
-/// Makes a folder and its missing parents, for this user alone. Throws Error.
-void make_private_folder(const std::string& path);
-
 /// Throws Error if the file's mode lets others than its owner write it.
 void require_closed(const std::string& path, const struct stat& status);
 /// Throws Error if any user but this one and root can write the file.

@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "common/settings.h"
 #include "drm/self_test.h"
+#include "drm/verdict.h"
 
 namespace cruller::cli {
 namespace {

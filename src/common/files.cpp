@@ -102,6 +102,15 @@ void replace_file(const std::string& path, std::string_view bytes, mode_t mode) 
   if (const Descriptor folder{open(folder_of(path).c_str(), O_RDONLY | O_CLOEXEC)}) fsync(folder.get());
 }
 
+void make_private_folder(const std::string& path) {
+  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
+  if (errno == ENOENT && folder_of(path) != path) {
+    make_private_folder(folder_of(path));
+    if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
+  }
+  throw Error("cannot create ", path, ": ", system_cause());
+}
+
 mode_t less_umask(mode_t mode) {
   const mode_t mask = umask(0077);
   umask(mask);

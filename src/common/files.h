@@ -45,6 +45,8 @@ std::string read_whole_file(const std::string& path, size_t limit);
 std::optional<std::string> read_regular_file(const std::string& path, size_t limit);
 /// Whatever happens, even a power cut, `path` holds its old content or all of the new.
 void replace_file(const std::string& path, std::string_view bytes, mode_t mode);
+/// Makes a folder and its missing parents, for this user alone.
+void make_private_folder(const std::string& path);
 
 /// For commands only: reading the umask changes it for a moment.
 mode_t less_umask(mode_t mode);

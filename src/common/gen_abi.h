@@ -30,6 +30,7 @@ inline constexpr uint32_t register_size = 32;
 inline constexpr uint32_t window_size = 1U << 31;
 inline constexpr uint32_t null_page_size = 1U << 16;
 inline constexpr uint32_t max_group_size = 256;
+inline constexpr uint32_t max_scratch_size = 2 << 20;  ///< For each thread.
 
 /// The binding table: the window, and then the kernel's image arguments in order.
 inline constexpr uint32_t window_surface = 0;

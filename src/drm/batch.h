@@ -53,7 +53,7 @@ class Heap {
 class Packet {
  public:
   Packet(Heap& heap, const Generation& generation, unsigned dwords, size_t alignment)
-      : heap_(heap), gen8_(generation.version >= 80), offset_(heap.add(4 * dwords, alignment)) {}
+      : heap_(heap), gen8_(generation.layout != Layout::gen7), offset_(heap.add(4 * dwords, alignment)) {}
 
   uint32_t offset() const { return offset_; }
   /// Each does nothing on a chip that lacks the field. A value that does not fit is an error.

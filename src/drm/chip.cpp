@@ -10,6 +10,7 @@ constexpr Generation gen7_5{
     .target = "gen7.5", .version = 75, .scratch = {2 << 10, 2 << 20, true}, .has_channel_selects = true};
 constexpr Generation gen8{.target = "gen8",
                           .version = 80,
+                          .layout = Layout::gen8,
                           .max_lanes = 32,
                           .surface_state_dwords = 16,
                           .scratch = {1 << 10, 2 << 20, true},
@@ -23,6 +24,7 @@ constexpr Generation gen9 = [] {
   Generation next = gen8;
   next.target = "gen9";
   next.version = 90;
+  next.layout = Layout::gen9;
   next.max_3d_side = 16384;
   next.masks_pipeline_select = next.doubles_local_memory = next.packs_1d_layers = true;
   return next;

@@ -21,10 +21,14 @@ struct ScratchSizes {
   bool doubles;
 };
 
-/// All that the driver does differently from one generation to the next, but for where the fields lie.
+/// Which manual gives the commands' lengths and fields. Gen9 only adds to Gen8's.
+enum class Layout : uint8_t { gen7, gen8, gen9 };
+
+/// All that the driver does differently from one generation to the next. No other file tests a version.
 struct Generation {
   std::string_view target;
   unsigned version;  ///< Ten times the generation.
+  Layout layout = Layout::gen7;
   unsigned max_lanes = 16;
   unsigned surface_state_dwords = 8;
   unsigned max_3d_side = 2048;  ///< Width and height of a 3D surface.

@@ -12,7 +12,7 @@ namespace {
 
 struct Opcode {
   uint16_t high_word;
-  std::array<uint8_t, 3> dwords;  ///< On Gen7, 8 and 9.
+  std::array<uint8_t, 3> dwords;  ///< In each Layout.
 };
 
 constexpr Opcode MI_BATCH_BUFFER_END{0x0500, {1, 1, 1}};
@@ -33,7 +33,7 @@ constexpr Field whole_dword(int gen7, int gen8) {
 }
 
 Packet command(Batch& batch, const Opcode& opcode) {
-  const unsigned dwords = opcode.dwords[batch.generation().version / 10 - 7];
+  const unsigned dwords = opcode.dwords[static_cast<int>(batch.generation().layout)];
   Packet packet(batch.commands, batch.generation(), dwords, 4);
   packet.set(whole_dword(0, 0), uint32_t{opcode.high_word} << 16 | (dwords > 1 ? dwords - 2 : 0));
   return packet;
@@ -154,10 +154,9 @@ uint32_t add_interface_descriptor(Batch& batch, const Walker& walker) {
 }  // namespace
 
 std::pair<uint32_t, uint32_t> encode_scratch_size(const Design& design, uint32_t size) {
-  constexpr uint32_t max_scratch_size = 2 << 20;
   const auto [unit, most, doubles] = design.generation.scratch;
-  require(size <= max_scratch_size, CL_OUT_OF_RESOURCES, "the kernel needs ", size,
-          " bytes of private memory for each thread, and ", design.name, " gives up to ", max_scratch_size);
+  require(size <= gen::max_scratch_size, CL_OUT_OF_RESOURCES, "the kernel needs ", size,
+          " bytes of private memory for each thread, and ", design.name, " gives up to ", gen::max_scratch_size);
   // Beyond the most that the field can say, the kernel spaces its threads out itself.
   if (!doubles) return {divide_up(std::min(size, most), unit) - 1, round_up(size, unit)};
   const uint32_t given = std::bit_ceil(std::max(size, unit));

@@ -38,18 +38,18 @@ void GenMemory::choose_own_layout() {
   const std::optional<ImageLayout>& image = storage_.traits().image;
   if (!image || image->format.image_channel_order == CL_NV12_INTEL) return;
   ImageLayout layout = *image;
-  const size_t row = layout.size[0] * layout.pixel_size;
+  const Storage::Traits& traits = storage_.traits();
+  const bool is_2d = layout.type == CL_MEM_OBJECT_IMAGE2D;
+  const bool slices_lie_wrongly =
+      layout.size[2] > 1 && layout.slice_pitch != surface_slice_pitch(gpu_.design(), layout);
+  const bool rows_lie_wrongly = is_2d && layout.row_pitch % media_block_pitch_alignment != 0 && traits.descriptor < 0;
   // Tiles keep a pixel near those above and below it.
-  if (storage_.traits().y_tiled ||
-      (storage_.traits().hidden && layout.type == CL_MEM_OBJECT_IMAGE2D && gpu_.generation().has_plain_tiles)) {
+  if (traits.y_tiled || (traits.hidden && is_2d && gpu_.generation().has_plain_tiles)) {
     tiling_ = Tiling::y_major;
     layout.row_pitch = round_up(layout.row_pitch, y_tile_width);
     layout.slice_pitch = layout.row_pitch * round_up(layout.size[1], y_tile_height);
-  } else if (layout.size[2] > 1
-                 ? layout.slice_pitch != surface_slice_pitch(gpu_.design(), layout)
-                 : layout.type == CL_MEM_OBJECT_IMAGE2D && layout.row_pitch % media_block_pitch_alignment != 0 &&
-                       storage_.traits().descriptor < 0) {
-    layout.row_pitch = round_up(row, media_block_pitch_alignment);
+  } else if (slices_lie_wrongly || rows_lie_wrongly) {
+    layout.row_pitch = round_up(layout.size[0] * layout.pixel_size, media_block_pitch_alignment);
     layout.slice_pitch = surface_slice_pitch(gpu_.design(), layout);
   } else {
     return;

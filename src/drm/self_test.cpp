@@ -1,19 +1,8 @@
-// A verdict's file:
-//
-//   verdict = "cruller-self-test 1\n" ("passed" | reason)
 #include "drm/self_test.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "common/files.h"
-#include "common/hash.h"
 #include "runtime/built_in.h"
 #include "runtime/system.h"
 
@@ -25,7 +14,6 @@ using Words = std::span<const uint32_t>;
 constexpr uint32_t test_seed = 0x9e3779b9;
 constexpr size_t test_group = 64;
 constexpr int64_t test_time_limit_ns = 2'000'000'000;
-constexpr std::string_view verdict_magic = "cruller-self-test 1\n";
 
 // What each kernel of kernels/built_in/self_test.cl leaves in word `i`.
 
@@ -84,47 +72,6 @@ std::string run_test_kernel(Stream& stream, const Ref<Module>& module, size_t wh
   return {};
 }
 
-std::string verdict_path(const Device& device, const std::string& folder) {
-  utsname system{};
-  uname(&system);
-  const Digest key = hash_fields({std::to_string(device.describe().pci_device_id), system.release, CRULLER_VERSION,
-                                  find_built_in("self_test", device)});
-  return concat(folder, "/gpu-", to_hex(key).substr(0, 16));
-}
-
-std::string short_test_verdict(Device& device) {
-  constexpr size_t size = 4 * test_group;
-  for (const auto& [check, fault] : run_self_test(device, {&size, 1})) {
-    if (!fault.empty()) return concat(check, ": ", fault);
-  }
-  return "passed";
-}
-
-/// A folder that cannot be written means only that each start tests again.
-std::string remembered_verdict(Device& device, const std::string& folder) {
-  for (size_t slash = 0; slash != std::string::npos;)
-    mkdir(folder.substr(0, slash = folder.find('/', slash + 1)).c_str(), 0700);
-  const Descriptor turn(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // Another process may be in the middle of the test. One that is stuck there is not waited for long.
-  for (int tries = 0; turn && tries < 500 && flock(turn.get(), LOCK_EX | LOCK_NB) != 0; ++tries) usleep(10'000);
-
-  const std::string path = verdict_path(device, folder);
-  const auto keep = [&](std::string_view verdict) {
-    try {
-      return replace_file(path, concat(verdict_magic, verdict), 0644), true;
-    } catch (const Error&) {
-      return false;
-    }
-  };
-  const std::string kept = read_system_file(path);
-  if (kept.starts_with(verdict_magic)) return kept.substr(verdict_magic.size());
-  // If the test takes the machine down, the next start must not run it again.
-  const bool writable = keep("the machine or the program stopped during the test");
-  std::string verdict = short_test_verdict(device);
-  if (writable) keep(verdict);
-  return verdict;
-}
-
 }  // namespace
 
 std::vector<Finding> run_self_test(Device& device, std::span<const size_t> sizes) {
@@ -145,16 +92,6 @@ std::vector<Finding> run_self_test(Device& device, std::span<const size_t> sizes
     findings.back().fault = error.what();
   }
   return findings;
-}
-
-void require_self_test(Device& device, const std::string& folder) {
-  const std::string verdict = folder.empty() ? short_test_verdict(device) : remembered_verdict(device, folder);
-  if (verdict != "passed")
-    throw Error("it failed its self-test (", verdict, "); `cruller doctor --gpu-test` tries again");
-}
-
-void forget_self_test(const Device& device, const std::string& folder) {
-  if (!folder.empty()) unlink(verdict_path(device, folder).c_str());
 }
 
 }  // namespace cruller::drm

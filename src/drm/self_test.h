@@ -1,4 +1,4 @@
-// A real GPU is used only once it has shown that it runs Cruller's code rightly.
+// Runs kernels/built_in/self_test.cl on a GPU, and checks its results on the host.
 #pragma once
 
 #include <string>
@@ -16,11 +16,5 @@ struct Finding {
 /// Runs each of the self-test's kernels over each count of work-items, which are multiples of 64, with a time limit.
 /// It stops at a failure that may have been a hang.
 std::vector<Finding> run_self_test(Device& device, std::span<const size_t> sizes);
-
-/// Throws Error, with the reason, unless the device has passed the short self-test. The verdict is kept in `folder`,
-/// unless that is empty, for this chip, kernel and build of Cruller.
-void require_self_test(Device& device, const std::string& folder);
-/// Makes the next start test the device again.
-void forget_self_test(const Device& device, const std::string& folder);
 
 }  // namespace cruller::drm

@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "common/error.h"
-#include "gen/ir/image_messages.h"
-#include "gen/ir/text.h"
+#include "gen/messages/images.h"
 #include "gen/passes/passes.h"
 #include "gen/select/selector.h"
 
@@ -14,8 +13,6 @@ namespace {
 
 /// Spilling needs room for one instruction's operands, of which a typed write's are the largest.
 constexpr unsigned spill_room = 20;
-
-constexpr uint32_t max_scratch_size = 2 << 20;  ///< For each thread.
 
 /// A loop that lanes leave one by one runs for as long as its slowest. Unless it also waits for memory, which more
 /// lanes hide, it gains nothing from 32.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "common/gen_abi.h"
+
 namespace cruller::gen {
 
 enum class Encoding : uint8_t { gen7, gen8 };
@@ -52,7 +54,7 @@ inline constexpr Generation gen7{.target = "gen7",
 inline constexpr Generation gen7_5{.target = "gen7.5",
                                    .encoding = Encoding::gen7,
                                    .max_lanes = 16,
-                                   .dispatched_scratch_size = 2 << 20,
+                                   .dispatched_scratch_size = max_scratch_size,
                                    .compare_needs_switch = true,
                                    .needs_local_memory_index = true,
                                    .has_data_port_1 = true};
@@ -60,7 +62,7 @@ inline constexpr Generation gen7_5{.target = "gen7.5",
 inline constexpr Generation gen8{.target = "gen8",
                                  .encoding = Encoding::gen8,
                                  .max_lanes = 32,
-                                 .dispatched_scratch_size = 2 << 20,
+                                 .dispatched_scratch_size = max_scratch_size,
                                  .has_goto = true,
                                  .has_doubles = true,
                                  .has_half_type = true,

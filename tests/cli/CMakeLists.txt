@@ -13,4 +13,4 @@ set_target_properties(embedding_host PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # 
 target_link_libraries(compiling_host PRIVATE Cruller::compiler)
 
 cruller_test(cli USES nlohmann_json::nlohmann_json)
-add_dependencies(cli_tests cruller_command cruller-compiler plain_host embedding_host compiling_host)
+add_dependencies(cli_tests cruller_command cruller-compiler cruller-i915-sim plain_host embedding_host compiling_host)

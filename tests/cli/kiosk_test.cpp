@@ -6,10 +6,11 @@ namespace {
 /// Runs a host as a kiosk would: from a read-only folder, as a stranger with no home or compiler, on a processor of
 /// 2008. Under qemu, the shadow memory of a sanitizer would fill the machine.
 struct Kiosk {
-  Ended run(Words words, const char* device = "cpu") const {
+  Ended run(Words words, const char* device = "cpu", const Words& qemu_options = {}) const {
     const fs::path program = root.path() / "app";
     fs::copy_file(words[0], program, fs::copy_options::overwrite_existing);
     words[0] = program;
+    words.insert(words.begin(), qemu_options.begin(), qemu_options.end());
     words.insert(words.begin(), {"qemu-x86_64", "-cpu", "Nehalem"});
     fs::permissions(root.path(), fs::perms(0555));
     Ended ended = run_program(
@@ -56,6 +57,15 @@ TEST_CASE_METHOD(Desk, "one bundle serves a Gen7 GPU and the processor that it f
   for (const char* device : {"sim:ivb", "sim:byt", "cpu"}) CHECK(kiosk.run(app, device).out == sum(6, "bundled"));
   // A GPU that the bundle does not serve shows that the simulated ones were really used.
   CHECK_THAT(kiosk.run(app, "sim:hsw").err, Contains("in no bundle") && Contains("built for target gen7;"));
+
+  // Behind a render node, the GPU must first pass its self-test, with no compiler and nowhere to keep the verdict.
+  const fs::path simulator = kiosk.root.path() / "simulator.so";
+  fs::copy_file(build_dir() / "libcruller-i915-sim.so", simulator);
+  const auto on_node = [&](const std::string& chip) {
+    return kiosk.run(app, "gen", {"-E", "LD_PRELOAD=" + simulator.string(), "-E", "CRULLER_SIM_CHIP=" + chip});
+  };
+  CHECK(on_node("byt").out == sum(6, "bundled"));
+  CHECK_THAT(on_node("hsw").err, Contains("built for target gen7;"));
 }
 
 TEST_CASE("a program with embedded kernels needs no other file", "[no-sanitizer]") {

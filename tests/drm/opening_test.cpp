@@ -7,8 +7,8 @@
 #include "drm/address_space.h"
 #include "drm/chip.h"
 #include "drm/gen_device.h"
-#include "drm/self_test.h"
 #include "drm/simulated/simulated_node.h"
+#include "drm/verdict.h"
 #include "support/process.h"
 
 namespace cruller::drm {

@@ -21,7 +21,6 @@ inline bool runs_on(std::string_view source, const char* target) {
 }
 
 /// The CPU device, which gives the expected results, and then each simulated chip.
-
 inline const std::vector<Session>& cpu_and_chips() {
   static const auto sessions = [] {
     std::string names = "cpu";

@@ -158,9 +158,8 @@ Operand Builder::extend(const Operand& value, unsigned bits, bool wants_sign) {
 
 Operand Builder::add(const Operand& a, const Operand& b) {
   if (a.is_immediate() && b.is_immediate()) return immediate(a.value + b.value);
-  const auto term = [&](const Operand& value) {
-    return value.type == Type::d ? value : with_sign(value, true);
-  };  // It may have `abs`.
+  // A signed dword keeps its `abs`.
+  const auto term = [&](const Operand& value) { return value.type == Type::d ? value : with_sign(value, true); };
   if (a.is(0) || b.is(0)) return with_sign(a.is(0) ? b : a, true);
   return compute(Opcode::add, Type::d, term(a), term(b));
 }

@@ -38,7 +38,4 @@ std::string to_text(const Program& program);
 /// Throws Error, with the line, on text that the grammar does not allow.
 Program parse_program(std::string_view text);
 
-/// Throws Error, naming the instruction, if the program breaks a rule of the IR or, once split, of the hardware.
-void validate(const Program& program);
-
 }  // namespace cruller::gen

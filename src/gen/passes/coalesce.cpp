@@ -192,7 +192,7 @@ void compute_in_payloads(Program& program) {
         for_each_register(instruction, [&](Operand& operand) {
           if (operand.value == place.value && first != at && instruction.lanes == 8 && instruction.no_mask &&
               value.is_scalar())
-            fits = false;  // Its header.
+            fits = false;  // The payload's header is written whole, over the scalar's place.
           if (operand.value != value.value) return;
           found.push_back(&operand);
           fits &= !instruction.is_send() && instruction.opcode != Opcode::shuffle && operand.stride == value.stride &&

@@ -31,4 +31,9 @@ void split(Program& program);
 /// Starts the thread by moving its scratch pointer, so that each thread has `extra` more bytes, rounded up to KiB.
 void widen_scratch(Program& program, uint32_t extra);
 
+// Between passes.
+
+/// Throws Error, naming the instruction, if the program breaks a rule of the IR or, once split, of the hardware.
+void validate(const Program& program);
+
 }  // namespace cruller::gen

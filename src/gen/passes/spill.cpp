@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "common/error.h"
-#include "gen/ir/messages.h"
+#include "gen/messages/memory.h"
 #include "gen/passes/passes.h"
 
 namespace cruller::gen {

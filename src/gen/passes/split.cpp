@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "gen/encode/rules.h"
-#include "gen/ir/messages.h"
+#include "gen/messages/memory.h"
 #include "gen/passes/passes.h"
 
 namespace cruller::gen {

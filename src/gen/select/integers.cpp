@@ -115,7 +115,7 @@ Operand Selector::swap_bytes(const Operand& value, unsigned size) {
   return pack(bytes, 1);
 }
 
-/// jit/gen/expand_operations.cpp has left only the forms that are here.
+/// jit/gen/expand_integers.cpp has left only the forms that are here.
 Operands Selector::select_integer_intrinsic(const llvm::IntrinsicInst& call) {
   namespace id = llvm::Intrinsic;
   if (!call.getType()->isIntegerTy()) unsupported(call);

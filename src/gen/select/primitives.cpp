@@ -43,6 +43,11 @@ unsigned channels_used(const llvm::CallInst& call) {
 
 }  // namespace
 
+const PrimitiveFacts* primitive_called(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  return call && call->getCalledFunction() ? find_primitive(call->getCalledFunction()->getName()) : nullptr;
+}
+
 uint32_t Selector::constant_argument(const llvm::CallInst& call, unsigned index) {
   const Operand argument = one(call.getArgOperand(index));
   if (!argument.is_immediate()) unsupported(call);

@@ -6,8 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "gen/ir/builder.h"
-#include "gen/ir/image_messages.h"
-#include "gen/ir/messages.h"
+#include "gen/messages/images.h"
+#include "gen/messages/memory.h"
 #include "gen/select/flow_plan.h"
 #include "gen/select/primitives.h"
 
@@ -75,7 +75,6 @@ class Selector {
   std::optional<Operand> select_float_intrinsic(const llvm::IntrinsicInst& call);
 
   // doubles.cpp
-
   /// As one operand of type `df`.
   Operand gathered(const Value* value);
   /// The two dwords of `whole`, which is the result of `value`.

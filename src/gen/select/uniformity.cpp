@@ -25,11 +25,6 @@ bool passes_on_variation(const llvm::Use& use) {
 
 }  // namespace
 
-const PrimitiveFacts* primitive_called(const llvm::Value& value) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
-  return call && call->getCalledFunction() ? find_primitive(call->getCalledFunction()->getName()) : nullptr;
-}
-
 Uniformity::Uniformity(llvm::Function& function) : dominators_(function), loops_(dominators_) {
   order_blocks(function.getEntryBlock());
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {

@@ -4,7 +4,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "gen/select/primitives.h"
 #include "jit/gen/lowering.h"
 
 namespace cruller::jit {

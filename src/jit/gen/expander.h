@@ -34,5 +34,7 @@ class Expander {
 
 /// Tests of a number's class, and conversions between floating point and integers that the EU lacks.
 llvm::Value* expand_float_operation(llvm::Instruction& instruction);
+/// Division, and the intrinsics of integers that the EU lacks.
+llvm::Value* expand_integer_operation(llvm::Instruction& instruction);
 
 }  // namespace cruller::jit

@@ -1,8 +1,6 @@
 #include "jit/gen/gen_backend.h"
 
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <bit>
@@ -12,7 +10,6 @@
 #include "gen/compile.h"
 #include "gen/encode/encode.h"
 #include "gen/ir/text.h"
-#include "gen/select/primitives.h"
 #include "jit/gen/lowering.h"
 #include "jit/library/link.h"
 #include "jit/passes/address_spaces.h"
@@ -39,42 +36,12 @@ void prepare_for_gen(llvm::Module& module, const Target&, ProgramBinary& binary)
   for (const KernelInfo& info : binary.kernels) resolve_launch_facts(*module.getFunction(info.name), info);
 }
 
-/// Leaves one block that returns, which every block can reach.
-void unify_exits(llvm::Function& kernel) {
-  llvm::removeUnreachableBlocks(kernel);
-  std::vector<llvm::Instruction*> exits;
-  for (llvm::BasicBlock& block : kernel) {
-    if (llvm::succ_empty(&block)) exits.push_back(block.getTerminator());
-  }
-  if (exits.size() == 1 && llvm::isa<llvm::ReturnInst>(exits[0])) return;
-  auto* exit = llvm::BasicBlock::Create(kernel.getContext(), "exit", &kernel);
-  llvm::ReturnInst::Create(kernel.getContext(), exit);
-  for (llvm::Instruction* old : exits) {
-    llvm::BranchInst::Create(exit, old);
-    old->eraseFromParent();
-  }
-}
-
-/// A phi's copies run before the branch, and so in every iteration, unless a loop's last exit has a block of its own.
-void split_latch_exits(llvm::Function& kernel) {
-  const llvm::DominatorTree dominators(kernel);
-  std::vector<std::pair<llvm::Instruction*, unsigned>> edges;
-  for (llvm::BasicBlock& block : kernel) {
-    llvm::Instruction* branch = block.getTerminator();
-    for (unsigned i = 0; i < 2 && branch->getNumSuccessors() == 2; ++i) {
-      if (dominators.dominates(branch->getSuccessor(1 - i), &block) && !branch->getSuccessor(i)->phis().empty())
-        edges.emplace_back(branch, i);
-    }
-  }
-  for (const auto& [branch, index] : edges) llvm::SplitCriticalEdge(branch, index);
-}
-
 void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, const DataOffsets& offsets,
                   KernelInfo& info) {
   using enum Stock;
   choose_images(kernel, info);
   lower_arguments(kernel, info);
-  expand_memory_intrinsics(kernel);
+  expand_transfers(kernel);
   run_passes(kernel, {sroa});
   place_variables(kernel, offsets, info);
   lower_generic_pointers(kernel, info.private_memory_size);

@@ -33,8 +33,9 @@ Value* answer_query(IRBuilder<>& builder, CallInst& query, uint32_t private_size
   Value* is_private = builder.getFalse();
   if (private_size != 0) {
     Value* size = builder.getInt32(private_size);
-    is_private = builder.CreateICmpULT(
-        builder.CreateSub(address_bits(builder, pointer), call_primitive(builder, "private_base", {size})), size);
+    is_private = builder.CreateICmpULT(builder.CreateSub(address_bits(builder, pointer),
+                                                         call_primitive(builder, gen::Primitive::private_base, {size})),
+                                       size);
   }
   Value* matches = wanted == private_space ? is_private : builder.CreateNot(builder.CreateOr(is_local, is_private));
   return builder.CreateSelect(matches, builder.CreateIntToPtr(address_bits(builder, pointer), query.getType()), null);

@@ -4,8 +4,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "common/error.h"
-#include "gen/select/primitives.h"
 #include "jit/gen/lowering.h"
 #include "jit/passes/optimise.h"
 
@@ -45,7 +43,7 @@ Value* read_argument(IRBuilder<>& builder, Type* type, uint32_t offset) {
   if (bits > 32)
     return builder.CreateBitCast(read_argument(builder, FixedVectorType::get(builder.getInt32Ty(), bits / 32), offset),
                                  type);
-  Value* dword = call_primitive(builder, "input", {builder.getInt32(launch_dwords + offset / 4)});
+  Value* dword = call_primitive(builder, gen::Primitive::input, {builder.getInt32(launch_dwords + offset / 4)});
   if (type->isPointerTy()) return builder.CreateIntToPtr(dword, type);
   return builder.CreateBitCast(builder.CreateTrunc(builder.CreateLShr(dword, offset % 4 * 8), builder.getIntNTy(bits)),
                                type);
@@ -71,7 +69,8 @@ bool is_read_as_table(const Argument& argument) {
 }
 
 Value* structure_in_memory(IRBuilder<>& builder, const Argument& argument, const KernelArg& arg) {
-  Value* block = call_primitive(builder, "input", {builder.getInt32(offsetof(gen::Launch, arguments_address) / 4)});
+  Value* block =
+      call_primitive(builder, gen::Primitive::input, {builder.getInt32(offsetof(gen::Launch, arguments_address) / 4)});
   return builder.CreateIntToPtr(builder.CreateAdd(block, builder.getInt32(arg.offset)), argument.getType());
 }
 
@@ -88,40 +87,6 @@ Value* copy_structure(IRBuilder<>& builder, const Argument& argument, const Kern
 }
 
 }  // namespace
-
-void describe_primitive(Function& declaration) {
-  const gen::PrimitiveFacts* facts = gen::find_primitive(declaration.getName());
-  if (!facts) return;
-  declaration.setWillReturn();
-  declaration.setDoesNotThrow();
-  if (facts->primitive == gen::Primitive::write_texel || facts->primitive == gen::Primitive::reload_texel)
-    declaration.setOnlyAccessesInaccessibleMemory();
-  if (!facts->is_pure) return;
-  declaration.setDoesNotAccessMemory();
-  declaration.setNotConvergent();
-  if (facts->primitive != gen::Primitive::sample && facts->primitive != gen::Primitive::load_texel)
-    declaration.setSpeculatable();
-  if (facts->primitive == gen::Primitive::local_id || facts->primitive == gen::Primitive::lane_id) {
-    const ConstantRange range(APInt(32, 0), APInt(32, gen::max_group_size));
-    declaration.addRetAttr(Attribute::get(declaration.getContext(), Attribute::Range, range));
-  }
-  for (User* user : declaration.users()) cast<CallInst>(user)->setNotConvergent();
-}
-
-Value* call_primitive(IRBuilder<>& builder, std::string_view name, ArrayRef<Value*> arguments, Type* result) {
-  const SmallVector<Type*> parameters(arguments.size(), builder.getInt32Ty());
-  Module& module = *builder.GetInsertBlock()->getModule();
-  const std::string symbol = concat(gen::primitive_prefix, name);
-  Function* declaration = module.getFunction(symbol);
-  if (!declaration) {
-    declaration = Function::Create(FunctionType::get(result ? result : builder.getInt32Ty(), parameters, false),
-                                   Function::ExternalLinkage, symbol, module);
-    describe_primitive(*declaration);
-  }
-  CallInst* call = builder.CreateCall(declaration, arguments);
-  call->setCallingConv(declaration->getCallingConv());
-  return call;
-}
 
 uint32_t input_count(const KernelInfo& info) {
   return first_image_input(info) + image_dwords * std::ranges::count(info.args, ArgKind::image, &KernelArg::kind);
@@ -167,7 +132,7 @@ void lower_arguments(Function& kernel, const KernelInfo& info) {
     builder.SetInsertPoint(call);
     Value* index =
         builder.CreateAdd(call->getOperand(1), builder.getInt32(first_image_input(info) + image_dwords * image));
-    replace_instruction(*call, call_primitive(builder, "input", {index}));
+    replace_instruction(*call, call_primitive(builder, gen::Primitive::input, {index}));
   }
 }
 

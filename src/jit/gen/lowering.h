@@ -5,6 +5,7 @@
 
 #include "common/gen_abi.h"
 #include "common/program_binary.h"
+#include "gen/select/primitives.h"
 
 namespace cruller::jit {
 
@@ -12,27 +13,25 @@ namespace cruller::jit {
 void mark_sub_group_users(llvm::Module& module);
 bool calls_sub_group_functions(const llvm::Function& kernel);
 
-/// The index, among the launch's inputs, of the first dword after the arguments and their images.
-uint32_t input_count(const KernelInfo& info);
 /// Makes each image argument its index, drops needless image fences, and folds in a required group size. It runs
 /// before `optimise`.
 void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
-/// Leaves only calls whose image is a constant.
-void choose_images(llvm::Function& kernel, const KernelInfo& info);
-/// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
-void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
 
 /// Replaces division, square roots and rounding of doubles with calls of kernels/gen/doubles.cl. False if there are
 /// none.
 bool call_double_routines(llvm::Module& module);
-/// Unrolls the loops that index a small private array, which can then live in registers rather than scratch space.
-void unroll_array_loops(llvm::Function& kernel);
-/// Copies and fills become loads and stores.
-void expand_memory_intrinsics(llvm::Function& kernel);
-
 /// Where the program's constants and variables lie in CodeImage::data.
 using DataOffsets = llvm::DenseMap<const llvm::GlobalVariable*, uint32_t>;
 DataOffsets lay_out_data(const llvm::Module& module, gen::CodeImage& image);
+
+/// Unrolls the loops that index a small private array, which can then live in registers rather than scratch space.
+void unroll_array_loops(llvm::Function& kernel);
+/// Leaves only calls whose image is a constant.
+void choose_images(llvm::Function& kernel, const KernelInfo& info);
+/// Replaces the arguments, and the questions about images, with reads of the launch's inputs.
+void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
+/// Copies and fills become loads and stores.
+void expand_transfers(llvm::Function& kernel);
 /// Replaces variables with their addresses, and fills in the sizes of local and private memory.
 void place_variables(llvm::Function& kernel, const DataOffsets& offsets, KernelInfo& info);
 
@@ -44,12 +43,22 @@ void lower_wide_atomics(llvm::Function& kernel, KernelInfo& info);
 void split_accesses(llvm::Function& kernel);
 /// Rewrites the scalar operations that the EU lacks in terms of those that it has.
 void expand_operations(llvm::Function& kernel);
+/// Leaves one block that returns, which every block can reach.
+void unify_exits(llvm::Function& kernel);
 /// Joins neighbouring loads, and stores, and computes each address with as little work for each lane as it can.
 void merge_accesses(llvm::Function& kernel);
+/// A phi's copies run before the branch, and so in every iteration, unless a loop's last exit has a block of its own.
+void split_latch_exits(llvm::Function& kernel);
 
-/// A call of one of gen/select/primitives.h that takes `i32`, and returns it unless `result` says otherwise.
-llvm::Value* call_primitive(llvm::IRBuilder<>& builder, std::string_view name, llvm::ArrayRef<llvm::Value*> arguments,
-                            llvm::Type* result = nullptr);
+// What several passes use.
+
+/// The index, among the launch's inputs, of the first dword after the arguments and their images.
+uint32_t input_count(const KernelInfo& info);
+/// Adds a variable to the `used` bytes of a memory, and returns its offset.
+uint32_t reserve_bytes(uint64_t& used, uint64_t size, llvm::Align alignment);
+/// A call of a primitive that takes `i32`, and returns it unless `result` says otherwise.
+llvm::Value* call_primitive(llvm::IRBuilder<>& builder, gen::Primitive primitive,
+                            llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result = nullptr);
 /// Lets the optimiser move and merge a primitive's calls, if they are pure.
 void describe_primitive(llvm::Function& declaration);
 

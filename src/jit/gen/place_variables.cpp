@@ -1,11 +1,7 @@
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include <cstring>
-
 #include "common/error.h"
-#include "gen/select/primitives.h"
 #include "jit/gen/lowering.h"
 #include "jit/passes/address_spaces.h"
 
@@ -16,47 +12,6 @@ using namespace llvm;
 
 /// For the work-group collectives: 64 bits for each thread of the largest group.
 constexpr uint32_t group_scratch_size = 8 * gen::max_group_size / 8;
-constexpr uint64_t max_variables_size = 1 << 30;
-
-uint32_t reserve_bytes(uint64_t& used, uint64_t size, Align alignment) {
-  const uint64_t offset = alignTo(used, alignment);
-  used = offset + size;
-  if (used > max_variables_size) throw Error("the variables take ", used, " bytes, more than the device can hold");
-  return offset;
-}
-
-void write_initialiser(const Constant& value, uint32_t at, const DataLayout& layout, const DataOffsets& offsets,
-                       gen::CodeImage& image) {
-  if (value.isNullValue() || isa<UndefValue>(value)) return;
-  Type* type = value.getType();
-  const auto write = [&](const void* bytes, size_t size) {
-    if (image.data.size() < at + size) image.data.resize(at + size);
-    std::memcpy(&image.data[at], bytes, size);
-  };
-  GlobalValue* base = nullptr;
-  APInt number;
-  if (const auto* array = dyn_cast<ConstantDataSequential>(&value)) {
-    write(array->getRawDataValues().data(), array->getRawDataValues().size());
-  } else if (isa<ConstantInt, ConstantFP>(value)) {
-    number = isa<ConstantInt>(value) ? value.getUniqueInteger() : cast<ConstantFP>(value).getValue().bitcastToAPInt();
-    write(number.getRawData(), layout.getTypeStoreSize(type));
-  } else if (isa<ConstantAggregate>(value)) {
-    for (unsigned i = 0; i < value.getNumOperands(); ++i) {
-      const Constant& element = *value.getAggregateElement(i);
-      const uint64_t offset = type->isStructTy() ? layout.getStructLayout(cast<StructType>(type))->getElementOffset(i)
-                                                 : i * layout.getTypeAllocSize(element.getType());
-      write_initialiser(element, at + offset, layout, offsets, image);
-    }
-  } else if (IsConstantOffsetFromGlobal(const_cast<Constant*>(&value), base, number, layout)) {
-    const uint32_t address = offsets.lookup(cast<GlobalVariable>(base)) + number.getSExtValue();
-    write(&address, sizeof address);
-    image.data_fixups.push_back(at);
-  } else if (const auto* expression = dyn_cast<ConstantExpr>(&value); expression && expression->isCast()) {
-    write_initialiser(*expression->getOperand(0), at, layout, offsets, image);
-  } else {
-    throw Error("a variable's initial value is too complex an expression");
-  }
-}
 
 /// If so, nothing may lie at local address 0.
 bool may_test_local_pointer_for_null(const Instruction& instruction) {
@@ -101,7 +56,7 @@ class VariablePlacer {
     info.private_memory_size = alignTo(private_size, private_alignment);
     IRBuilder<> builder(entry_);
     for (const auto& [variable, offset] : private_variables) {
-      Value* base = call_primitive(builder, "private_base", {builder.getInt32(info.private_memory_size)});
+      Value* base = call_primitive(builder, gen::Primitive::private_base, {builder.getInt32(info.private_memory_size)});
       replace_instruction(
           *variable, builder.CreateIntToPtr(builder.CreateAdd(base, builder.getInt32(offset)), variable->getType()));
     }
@@ -125,7 +80,8 @@ class VariablePlacer {
         address = builder.getInt32(reserve_bytes(local_size_, layout_.getTypeAllocSize(variable->getValueType()),
                                                  layout_.getPreferredAlign(variable)));
       } else {
-        Value* data = call_primitive(builder, "input", {builder.getInt32(offsetof(gen::Launch, data_address) / 4)});
+        Value* data =
+            call_primitive(builder, gen::Primitive::input, {builder.getInt32(offsetof(gen::Launch, data_address) / 4)});
         address = builder.CreateAdd(data, builder.getInt32(offsets_.lookup(variable)));
       }
       return builder.Insert(new IntToPtrInst(address, variable->getType()));
@@ -156,23 +112,6 @@ class VariablePlacer {
 };
 
 }  // namespace
-
-DataOffsets lay_out_data(const Module& module, gen::CodeImage& image) {
-  const DataLayout& layout = module.getDataLayout();
-  DataOffsets offsets;
-  uint64_t size = 0;
-  for (const GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() == local_space || variable.use_empty() || !variable.hasInitializer()) continue;
-    offsets[&variable] =
-        reserve_bytes(size, layout.getTypeAllocSize(variable.getValueType()), layout.getPreferredAlign(&variable));
-  }
-  for (const GlobalVariable& variable : module.globals()) {
-    if (offsets.contains(&variable))
-      write_initialiser(*variable.getInitializer(), offsets.lookup(&variable), layout, offsets, image);
-  }
-  image.data_size = size;
-  return offsets;
-}
 
 void place_variables(Function& kernel, const DataOffsets& offsets, KernelInfo& info) {
   VariablePlacer(kernel, offsets).run(info);

@@ -59,7 +59,7 @@ Value* add_lock(Function& kernel, KernelInfo& info) {
   info.local_memory_size = address + 4;
   Value* lock = builder.Insert(new IntToPtrInst(builder.getInt32(address), builder.getPtrTy(local_space)));
   builder.CreateAlignedStore(builder.getInt32(0), lock, Align(4), true);
-  call_primitive(builder, "barrier", {}, builder.getVoidTy());
+  call_primitive(builder, gen::Primitive::barrier, {}, builder.getVoidTy());
   return lock;
 }
 

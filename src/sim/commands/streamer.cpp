@@ -92,16 +92,14 @@ class Streamer {
   void store_register_memory(const Structure& command) {
     constexpr std::array<uint32_t, 2> timestamps = {0x2358, 0x23a8};
     const uint32_t number = command["Register Address"];
-    store<uint32_t>(state(command["Memory Address"], 4),
-                    std::ranges::count(timestamps, number) ? clock() : context_.registers[number]);
+    store<uint32_t>(state(command["Memory Address"], 4), std::ranges::count(timestamps, number)
+                                                             ? timestamp_after(engine_.counters)
+                                                             : context_.registers[number]);
   }
 
   void store_data(const Structure& command) {
     for (unsigned i = 3; i < length_; ++i) store(state(command["Address"] + 4 * (i - 3), 4), command.dword(i));
   }
-
-  /// Simulated time passes by instructions.
-  uint64_t clock() const { return engine_.counters.instructions / 64 + engine_.counters.walkers + 2; }
 
   void pipe_control(const Structure& command) {
     enum : uint8_t { none, immediate };
@@ -122,7 +120,8 @@ class Streamer {
     if (operation == immediate && engine_.memory.has_unflushed_writes()) {
       throw Fault("the post-sync write would be seen before a walker's writes: it needs a DC flush and a stall");
     }
-    store(state(command["Address"], 8), operation == immediate ? command["Immediate Data"] : clock());
+    store(state(command["Address"], 8),
+          operation == immediate ? command["Immediate Data"] : timestamp_after(engine_.counters));
   }
 
   void pipeline_select(const Structure& command) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "sim/commands/layouts.h"
 #include "sim/functions/message.h"
+#include "sim/layouts.h"
 
 namespace cruller::sim {
 
@@ -36,11 +36,14 @@ struct Engine {
   const Tracer& tracer;
 };
 
+/// Simulated time passes by instructions.
+inline uint64_t timestamp_after(const Counters& counters) { return counters.instructions / 64 + counters.walkers + 2; }
+
 /// Throws Fault at the first command that breaks a rule.
 void run_batch(const Engine& engine, uint64_t address);
-/// Throws Fault if i915's command parser, which reads every Gen7 batch before it runs, would refuse this one.
-void parse_gen7_batch(const Chip& chip, std::span<const uint8_t> batch);
 void run_walker(const Engine& engine, const Structure& walker);
+/// Runs until the thread ends, waits at a barrier or has had its turn. False if it could not run at all.
+bool run_thread(Thread& thread, Code& code, Group& group);
 
 /// The name and the length in dwords of the command that starts with `header`. Throws Fault if there is none such.
 std::pair<std::string_view, unsigned> identify_command(uint32_t header, unsigned version);

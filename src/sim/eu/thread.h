@@ -10,8 +10,6 @@
 
 namespace cruller::sim {
 
-struct Group;
-
 /// A kernel's instructions, each decoded and checked when a thread first reaches it.
 class Code {
  public:
@@ -57,9 +55,6 @@ struct Thread {
     store(at(place::flags), (old & ~(uint64_t{enabled} << shift)) | uint64_t{mask & enabled} << shift);
   }
 };
-
-/// Runs until the thread ends, waits at a barrier or has had its turn. False if it could not run at all.
-bool run_thread(Thread& thread, Code& code, Group& group);
 
 void execute_arithmetic(Thread& thread, const Instruction& in, const Chip& chip);
 /// A quicker equal of execute_arithmetic for this instruction, or null.

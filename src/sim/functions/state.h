@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/commands/layouts.h"
 #include "sim/functions/formats.h"
+#include "sim/layouts.h"
 
 namespace cruller::sim {
 

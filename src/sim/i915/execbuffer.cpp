@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "sim/i915/command_parser.h"
 #include "sim/i915/node.h"
 
 namespace cruller::sim {

@@ -66,6 +66,8 @@ class Node final : public Simulator {
   int query(drm_i915_query& request);
   int get_aperture(drm_i915_gem_get_aperture& request);
   int read_register(drm_i915_reg_read& request);
+
+  // contexts.cpp
   int create_context(drm_i915_gem_context_create& request);
   int destroy_context(drm_i915_gem_context_destroy& request);
   int get_context_parameter(drm_i915_gem_context_param& request);
@@ -77,7 +79,6 @@ class Node final : public Simulator {
   void* map_object(const Object& object, uint64_t offset, uint64_t size) const;
   int create_object(drm_i915_gem_create& request);
   int create_user_object(drm_i915_gem_userptr& request);
-
   int close_object(drm_gem_close& request);
   int map_through_cpu(drm_i915_gem_mmap& request);
   int get_map_offset(drm_i915_gem_mmap_gtt& request);
@@ -88,6 +89,8 @@ class Node final : public Simulator {
   int get_caching(drm_i915_gem_caching& request);
   int get_busy(drm_i915_gem_busy& request);
   int advise(drm_i915_gem_madvise& request);
+
+  // syncs.cpp
   int create_sync(drm_syncobj_create& request);
   int destroy_sync(drm_syncobj_destroy& request);
   int wait_for_syncs(drm_syncobj_wait& request);

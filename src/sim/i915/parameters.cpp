@@ -1,4 +1,4 @@
-// What the node says of itself, and contexts.
+// What the node says of itself.
 #include <algorithm>
 #include <cerrno>
 
@@ -78,42 +78,7 @@ int Node::get_aperture(drm_i915_gem_get_aperture& request) {
 int Node::read_register(drm_i915_reg_read& request) {
   constexpr uint64_t timestamp = 0x2358;
   if ((request.offset & ~1ULL) != timestamp) return EINVAL;
-  request.val = counters_.instructions / 64 + counters_.walkers + 2;
-  return 0;
-}
-
-int Node::create_context(drm_i915_gem_context_create& request) {
-  request.ctx_id = next_handle_++;
-  contexts_[request.ctx_id];
-  return 0;
-}
-
-int Node::destroy_context(drm_i915_gem_context_destroy& request) {
-  return request.ctx_id != 0 && contexts_.erase(request.ctx_id) ? 0 : ENOENT;
-}
-
-int Node::get_context_parameter(drm_i915_gem_context_param& request) {
-  if (!contexts_.contains(request.ctx_id)) return ENOENT;
-  const auto& parameters = contexts_[request.ctx_id].parameters;
-  if (request.param != I915_CONTEXT_PARAM_GTT_SIZE && !parameters.contains(request.param)) return EINVAL;
-  request.value =
-      request.param == I915_CONTEXT_PARAM_GTT_SIZE ? chip_.address_space_size : parameters.at(request.param);
-  return 0;
-}
-
-int Node::set_context_parameter(drm_i915_gem_context_param& request) {
-  if (!contexts_.contains(request.ctx_id)) return ENOENT;
-  constexpr std::array<uint64_t, 4> settable = {I915_CONTEXT_PARAM_RECOVERABLE, I915_CONTEXT_PARAM_BANNABLE,
-                                                I915_CONTEXT_PARAM_PRIORITY, I915_CONTEXT_PARAM_NO_ERROR_CAPTURE};
-  if (!std::ranges::count(settable, request.param)) return EINVAL;
-  contexts_[request.ctx_id].parameters[request.param] = request.value;
-  return 0;
-}
-
-int Node::get_reset_stats(drm_i915_reset_stats& request) {
-  if (!contexts_.contains(request.ctx_id)) return ENOENT;
-  request.reset_count = request.batch_pending = 0;
-  request.batch_active = contexts_[request.ctx_id].hangs;
+  request.val = timestamp_after(counters_);
   return 0;
 }
 

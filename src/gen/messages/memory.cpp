@@ -1,8 +1,8 @@
-#include "gen/ir/messages.h"
+#include "gen/messages/memory.h"
 
 #include <algorithm>
 
-#include "gen/ir/sender.h"
+#include "gen/messages/sender.h"
 
 namespace cruller::gen {
 namespace {
@@ -42,8 +42,8 @@ Operands read_block(Builder& builder, Space space, const Operand& address, unsig
 template <class Visit>
 void for_each_scratch_message(unsigned offset, unsigned size, const Visit& visit) {
   for (unsigned done = 0; done < size;) {
-    const unsigned registers =
-        size - done >= 2 * register_size ? 2 : 1;  // Gen7 and Gen8 code larger sizes differently.
+    // Gen7 and Gen8 code larger sizes differently.
+    const unsigned registers = size - done >= 2 * register_size ? 2 : 1;
     visit(done, registers, header_present | scratch_category | (registers - 1) << 12 | (offset + done) / register_size);
     done += registers * register_size;
   }

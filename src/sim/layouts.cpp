@@ -1,4 +1,4 @@
-#include "sim/commands/layouts.h"
+#include "sim/layouts.h"
 
 #include <algorithm>
 #include <span>

@@ -1,8 +1,8 @@
-#include "gen/ir/image_messages.h"
+#include "gen/messages/images.h"
 
 #include <algorithm>
 
-#include "gen/ir/sender.h"
+#include "gen/messages/sender.h"
 
 namespace cruller::gen {
 namespace {

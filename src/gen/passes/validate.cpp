@@ -1,6 +1,7 @@
 #include "common/error.h"
 #include "gen/encode/rules.h"
 #include "gen/ir/text.h"
+#include "gen/passes/passes.h"
 
 namespace cruller::gen {
 namespace {

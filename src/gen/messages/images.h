@@ -1,7 +1,7 @@
 // Messages for images: the sampler's, typed writes, and media blocks.
 #pragma once
 
-#include "gen/ir/messages.h"
+#include "gen/messages/memory.h"
 
 namespace cruller::gen {
 

@@ -1,4 +1,4 @@
-#include "gen/ir/sender.h"
+#include "gen/messages/sender.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "gen/ir/messages.h"
+#include "gen/messages/memory.h"
 
 namespace cruller::gen {
 

@@ -1,0 +1,75 @@
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/Module.h>
+
+#include <cstring>
+
+#include "common/error.h"
+#include "jit/gen/lowering.h"
+#include "jit/passes/address_spaces.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+void write_initialiser(const Constant& value, uint32_t at, const DataLayout& layout, const DataOffsets& offsets,
+                       gen::CodeImage& image) {
+  if (value.isNullValue() || isa<UndefValue>(value)) return;
+  Type* type = value.getType();
+  const auto write = [&](const void* bytes, size_t size) {
+    if (image.data.size() < at + size) image.data.resize(at + size);
+    std::memcpy(&image.data[at], bytes, size);
+  };
+  GlobalValue* base = nullptr;
+  APInt number;
+  if (const auto* array = dyn_cast<ConstantDataSequential>(&value)) {
+    write(array->getRawDataValues().data(), array->getRawDataValues().size());
+  } else if (isa<ConstantInt, ConstantFP>(value)) {
+    number = isa<ConstantInt>(value) ? value.getUniqueInteger() : cast<ConstantFP>(value).getValue().bitcastToAPInt();
+    write(number.getRawData(), layout.getTypeStoreSize(type));
+  } else if (isa<ConstantAggregate>(value)) {
+    for (unsigned i = 0; i < value.getNumOperands(); ++i) {
+      const Constant& element = *value.getAggregateElement(i);
+      const uint64_t offset = type->isStructTy() ? layout.getStructLayout(cast<StructType>(type))->getElementOffset(i)
+                                                 : i * layout.getTypeAllocSize(element.getType());
+      write_initialiser(element, at + offset, layout, offsets, image);
+    }
+  } else if (IsConstantOffsetFromGlobal(const_cast<Constant*>(&value), base, number, layout)) {
+    const uint32_t address = offsets.lookup(cast<GlobalVariable>(base)) + number.getSExtValue();
+    write(&address, sizeof address);
+    image.data_fixups.push_back(at);
+  } else if (const auto* expression = dyn_cast<ConstantExpr>(&value); expression && expression->isCast()) {
+    write_initialiser(*expression->getOperand(0), at, layout, offsets, image);
+  } else {
+    throw Error("a variable's initial value is too complex an expression");
+  }
+}
+
+}  // namespace
+
+uint32_t reserve_bytes(uint64_t& used, uint64_t size, Align alignment) {
+  constexpr uint64_t max_variables_size = 1 << 30;
+  const uint64_t offset = alignTo(used, alignment);
+  used = offset + size;
+  if (used > max_variables_size) throw Error("the variables take ", used, " bytes, more than the device can hold");
+  return offset;
+}
+
+DataOffsets lay_out_data(const Module& module, gen::CodeImage& image) {
+  const DataLayout& layout = module.getDataLayout();
+  DataOffsets offsets;
+  uint64_t size = 0;
+  for (const GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == local_space || variable.use_empty() || !variable.hasInitializer()) continue;
+    offsets[&variable] =
+        reserve_bytes(size, layout.getTypeAllocSize(variable.getValueType()), layout.getPreferredAlign(&variable));
+  }
+  for (const GlobalVariable& variable : module.globals()) {
+    if (offsets.contains(&variable))
+      write_initialiser(*variable.getInitializer(), offsets.lookup(&variable), layout, offsets, image);
+  }
+  image.data_size = size;
+  return offsets;
+}
+
+}  // namespace cruller::jit
