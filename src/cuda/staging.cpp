@@ -28,7 +28,8 @@ void move_by_driver(const Transfer& transfer, CUstream stream) {
 }  // namespace
 
 bool Staging::is_worth_having(size_t size) {
-  if (pinned_ || (moved_without_ += size) <= moved_before_pinning) return pinned_;
+  moved_without_ += size;
+  if (pinned_ || moved_without_ <= moved_before_pinning) return pinned_;
   moved_without_ = 0;
   void* memory = nullptr;
   if (driver().cuMemHostAlloc(&memory, staging_size, 0) == 0) pinned_ = static_cast<std::byte*>(memory);

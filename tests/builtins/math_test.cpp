@@ -152,8 +152,8 @@ void check_fma(const Session& session, const char* type) {
 template <class Bits>
 void check_sign_masks(const Session& session, const char* type, const char* bits) {
   constexpr Bits sign = ~(~Bits{0} >> 1);
-  std::vector<Bits> nans;
-  for (Bits i = 0; i < 64; ++i) nans.push_back(~(i / 2) ^ (i % 2 ? sign : 0));
+  std::vector<Bits> nans(64);
+  for (Bits i = 0; i < nans.size(); ++i) nans[i] = ~(i / 2) ^ (i % 2 ? sign : 0);
   const Kernel kernel = session.kernel(
       concat("#define BITS as_", bits, "\n#define REAL as_", type, "\ntypedef ", type, " T; typedef ", bits, " B;", R"(
     kernel void run(global T* out, global T* in) {

@@ -322,9 +322,9 @@ ulong hash = 0;
                   "rows[id * 20] = in[id * 2] + 1;\nrows[id * 20 + 1] = in[id * 2 + 1] + $S;\n",
                   "v0 += in[x * w + y];\n",
                   "{ uint s = $S, e = 3 + $k; for (uint m = 0x400; !(s & m) && e > 0; m >>= 1) --e; v0 += e; }\n",
-                  "{ uint s = $S, t = n; if (s & 1) { t = s * 3 + 1 ^ 7; if (n > $k) t = t * t ^ 5; else if (s & 2) t "
-                  "= t * s + 9; }\n"
-                  "else if (s & 4) { t = n * n + 1; if (s & 8) t = t * s ^ n; }\nv0 += t; }\n",
+                  ("{ uint s = $S, t = n; if (s & 1) { t = s * 3 + 1 ^ 7; if (n > $k) t = t * t ^ 5; "
+                   "else if (s & 2) t = t * s + 9; }\n"
+                   "else if (s & 4) { t = n * n + 1; if (s & 8) t = t * s ^ n; }\nv0 += t; }\n"),
                   "table[$S & 7] += $S;\n", "table[n] ^= $S;\n"}),
             {}, 2);
       case 14:
