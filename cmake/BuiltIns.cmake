@@ -1,4 +1,5 @@
-# The programs of kernels/built_in, compiled for each target and made into the table that runtime/built_in.cpp reads.
+# The programs of kernels/built_in, compiled for each target, compressed, and made into the table that
+# runtime/built_in.cpp reads.
 set(cpu_targets x86-64-v3 x86-64-v2)
 set(gen_targets gen7 gen7.5 gen8 gen9)
 
@@ -9,8 +10,9 @@ function(add_built_in program options)
   set(source ${PROJECT_SOURCE_DIR}/kernels/built_in/${program}.cl)
   foreach(target IN LISTS ARGN)
     set(binary ${CMAKE_CURRENT_BINARY_DIR}/${program}-${target}.bin)
-    add_custom_command(OUTPUT ${binary} DEPENDS ${source} cruller-compiler VERBATIM
-                       COMMAND cruller-compiler ${source} --target ${target} --options "-w ${options}" -o ${binary})
+    add_custom_command(OUTPUT ${binary} DEPENDS ${source} cruller-compiler pack-built-in VERBATIM
+                       COMMAND cruller-compiler ${source} --target ${target} --options "-w ${options}" -o ${binary}
+                       COMMAND pack-built-in ${binary})
     string(MAKE_C_IDENTIFIER cruller_${program}_${target} name)
     string(APPEND blobs "EMBED(${name}, \"${binary}\")\n")
     string(APPEND table "{\"${program}\", \"${target}\", ${name}, ${name}_end},\n")
@@ -20,6 +22,10 @@ function(add_built_in program options)
 endfunction()
 
 if(TARGET cruller-compiler)
+  add_executable(pack-built-in pack_main.cpp)
+  cruller_defaults(pack-built-in)
+  target_link_libraries(pack-built-in PRIVATE cruller_common)
+
   add_built_in(motion "-DON_CPU -cruller-scalar" ${cpu_targets})
   add_built_in(motion "" ${gen_targets})
   add_built_in(motion "" sm_50)

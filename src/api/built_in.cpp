@@ -93,7 +93,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint count, c
     for (const ClDevice* device : devices) {
       const std::string_view bytes = find_built_in("motion", device->device());
       require(!bytes.empty(), CL_INVALID_VALUE, "this build of Cruller has no built-in kernels");
-      program->adopt(*device, std::make_shared<const ProgramBinary>(read_program_binary(bytes)));
+      program->adopt(*device, read_built_in(bytes));
     }
     return program;
   });

@@ -1,6 +1,5 @@
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
-find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 
 # By name, so that a host linked with -static gets the archives, and any other shares the system's one SQLite.
-cruller_library(cache USES cruller_common sqlite3 zstd)
-target_include_directories(cruller_cache SYSTEM PRIVATE ${SQLITE_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
+cruller_library(cache USES cruller_common sqlite3)
+target_include_directories(cruller_cache SYSTEM PRIVATE ${SQLITE_INCLUDE_DIR})

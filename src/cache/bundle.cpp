@@ -5,8 +5,8 @@
 #include <map>
 
 #include "cache/location.h"
-#include "cache/packing.h"
 #include "common/limits.h"
+#include "common/packing.h"
 
 namespace cruller::cache {
 namespace {

@@ -1,6 +1,6 @@
 #include "cache/entry.h"
 
-#include "cache/packing.h"
+#include "common/packing.h"
 #include "common/program_binary.h"
 #include "common/text.h"
 

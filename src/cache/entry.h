@@ -1,6 +1,6 @@
 // One compiled program, as the cache and bundles hold it:
 //
-//   entry = sealed(Entry)          `sealed` and `packed` are in cache/packing.h; structs in common/serial.h
+//   entry = sealed(Entry)          `sealed` and `packed` are in common/packing.h; structs in common/serial.h
 //   Entry::product = packed(Product)
 //
 // Finding one takes two steps, as in ccache's direct mode. The key, a hash of the request, gives candidates; a

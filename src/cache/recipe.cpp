@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cache/packing.h"
+#include "common/packing.h"
 #include "common/write_guard.h"
 
 namespace cruller::cache {

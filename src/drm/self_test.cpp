@@ -79,7 +79,7 @@ std::vector<Finding> run_self_test(Device& device, std::span<const size_t> sizes
   try {
     const std::string_view bytes = find_built_in("self_test", device);
     if (bytes.empty()) throw Error("this build of Cruller has no self-test for ", device.target().name);
-    const Ref<Module> module = device.load(std::make_shared<const ProgramBinary>(read_program_binary(bytes)));
+    const Ref<Module> module = device.load(read_built_in(bytes));
     const std::unique_ptr<Stream> stream = device.open_stream();
     stream->set_time_limit(test_time_limit_ns);
     for (const size_t size : sizes) {

@@ -1,5 +1,7 @@
 #include "runtime/built_in.h"
 
+#include "common/packing.h"
+
 namespace cruller {
 
 /// Laid out by cmake/BuiltIns.cmake, with the best target of a family first. An entry with no name ends the table.
@@ -16,6 +18,10 @@ std::string_view find_built_in(std::string_view program, const Device& device) {
     if (entry->program == program && device.runs_target(entry->target)) return {entry->begin, entry->end};
   }
   return {};
+}
+
+std::shared_ptr<const ProgramBinary> read_built_in(std::string_view packed) {
+  return std::make_shared<const ProgramBinary>(read_program_binary(unpack(packed, "a built-in program")));
 }
 
 }  // namespace cruller

@@ -5,7 +5,9 @@
 
 namespace cruller {
 
-/// The best binary of a program that the device runs, or nothing if Cruller was built with no compiler.
+/// The best binary of a program that the device runs, compressed, or nothing if Cruller was built with no compiler.
 std::string_view find_built_in(std::string_view program, const Device& device);
+/// Reads what that found.
+std::shared_ptr<const ProgramBinary> read_built_in(std::string_view packed);
 
 }  // namespace cruller

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "cache/bundle.h"
-#include "cache/packing.h"
 #include "cache/samples.h"
+#include "common/packing.h"
 #include "support/folders.h"
 
 namespace cruller::test {
@@ -93,7 +93,7 @@ TEST_CASE("files of a later version, or another kind, are refused by name") {
 
 TEST_CASE("a frame that claims a huge content is refused before it is unpacked") {
   const std::string frame = concat("\x28\xb5\x2f\xfd\xe0", encode(uint64_t{1} << 40));  // RFC 8878, 3.1.1.1.
-  CHECK_THROWS_WITH(cache::unpack(frame, "it"), Catch::Contains("the limit is 256 MiB"));
+  CHECK_THROWS_WITH(unpack(frame, "it"), Catch::Contains("the limit is 256 MiB"));
 }
 
 TEST_CASE("fuzzed bundles give the right code or none", "[fuzz]") {
@@ -107,8 +107,8 @@ TEST_CASE("fuzzed bundles give the right code or none", "[fuzz]") {
 // A checksum would stop nearly every mutation at the door, so these are sealed after they are changed.
 TEST_CASE("fuzzed entries and recordings are read or refused", "[fuzz]") {
   fuzz(encode(sample_row(1, 40).entry),
-       [](const std::string& bytes) { cache::check_entry(cache::read_entry(cache::seal(bytes))); });
-  fuzz(encode(sample_recipe()), [](const std::string& bytes) { cache::read_recipe(cache::seal(cache::pack(bytes))); });
+       [](const std::string& bytes) { cache::check_entry(cache::read_entry(seal(bytes))); });
+  fuzz(encode(sample_recipe()), [](const std::string& bytes) { cache::read_recipe(seal(pack(bytes))); });
   fuzz(cache::write_record(sample_recipe()), [](const std::string& bytes) { cache::read_recording(bytes, "it"); });
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("fuzzed program binaries are read or refused", "[fuzz]") {
   kernel.args.emplace_back().size = 4;
   const std::string head = write_program_binary(binary).substr(0, 12);
   fuzz(encode(binary), [&](const std::string& bytes) {
-    for (const KernelInfo& read : read_program_binary(head + cache::seal(bytes)).kernels) {
+    for (const KernelInfo& read : read_program_binary(head + seal(bytes)).kernels) {
       for (const KernelArg& arg : read.args) REQUIRE(uint64_t{arg.offset} + arg.size <= read.arg_block_size);
     }
   });

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "support/folders.h"
 #include "support/process.h"
 
 namespace cruller::test {
@@ -28,6 +29,13 @@ TEST_CASE("the filter's second run needs no compiler, and gives the same picture
   CHECK((read_file(folder.path() / "first.png") == read_file(folder.path() / "second.png")));
   CHECK_THAT(run_program({"ldd", build_dir() / "examples" / "filter"}).out,
              Contains("libc.so") && !Contains("LLVM") && !Contains("OpenCL"));
+}
+
+TEST_CASE("the filter is under 2 MB, with every device and the simulator in it", "[no-sanitizer]") {
+  const TempDir folder;
+  const auto stripped = folder.path() / "filter";
+  REQUIRE(run_program({"strip", build_dir() / "examples/filter", "-o", stripped}).status == 0);
+  CHECK(std::filesystem::file_size(stripped) < 2'000'000);
 }
 
 TEST_CASE("with no exposure, flat frames of an odd size come through as they were") {

@@ -22,12 +22,11 @@ template <class T>
   }
 }
 
-/// `Count` is `unsigned`, or a constant for the common widths, whose loops the host then unrolls.
-template <class T, class Count>
+template <class T>
 class Operation {
  public:
-  Operation(Thread& thread, const Instruction& in, const Chip& chip, Count count)
-      : thread_(thread), in_(in), chip_(chip), count_(count), enabled_(thread.execution_mask(in)) {
+  Operation(Thread& thread, const Instruction& in, const Chip& chip)
+      : thread_(thread), in_(in), chip_(chip), count_(in.lanes), enabled_(thread.execution_mask(in)) {
     if (in.opcode != Opcode::sel) enabled_ &= thread.predicate(in);
   }
 
@@ -240,23 +239,12 @@ class Operation {
   Thread& thread_;
   const Instruction& in_;
   const Chip& chip_;
-  Count count_;
+  unsigned count_;
   uint32_t enabled_;
   bool wrote_accumulator_ = false;
   std::array<Lanes<T>, 3> sources_;
   Lanes<T> result_;
 };
-
-template <class T>
-void run_operation(Thread& thread, const Instruction& in, const Chip& chip) {
-  const auto run = [&]<class Count>(Count count) { Operation<T, Count>(thread, in, chip, count).run(); };
-  switch (in.lanes) {
-    case 1: return run(std::integral_constant<unsigned, 1>());
-    case 8: return run(std::integral_constant<unsigned, 8>());
-    case 16: return run(std::integral_constant<unsigned, 16>());
-    default: return run(unsigned{in.lanes});
-  }
-}
 
 /// An unsigned 64-bit integer is the one source that int64_t cannot carry to a float.
 bool is_unsigned_qword_to_float(const Instruction& in) {
@@ -268,11 +256,11 @@ bool is_unsigned_qword_to_float(const Instruction& in) {
 void execute_arithmetic(Thread& thread, const Instruction& in, const Chip& chip) {
   const Type type = is_unsigned_qword_to_float(in) ? in.destination.type : in.execution_type;
   if (!is_float(type)) {
-    run_operation<int64_t>(thread, in, chip);
+    Operation<int64_t>(thread, in, chip).run();
   } else if (type == Type::df) {
-    Operation<double, unsigned>(thread, in, chip, in.lanes).run();
+    Operation<double>(thread, in, chip).run();
   } else {
-    run_operation<float>(thread, in, chip);
+    Operation<float>(thread, in, chip).run();
   }
 }
 

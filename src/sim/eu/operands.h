@@ -42,7 +42,7 @@ template <class Visit>
 
 // NOLINTBEGIN(bugprone-signed-char-misuse): the type `b` is a signed byte.
 template <class T>
-[[gnu::always_inline]] inline void read_lanes(Thread& thread, const Operand& from, auto count, uint32_t enabled,
+[[gnu::always_inline]] inline void read_lanes(Thread& thread, const Operand& from, unsigned count, uint32_t enabled,
                                               Lanes<T>& lanes) {
   with_type(from.type, [&]<class Stored>(Stored) __attribute__((always_inline)) {
     const uint8_t* origin =
@@ -52,7 +52,7 @@ template <class T>
         lanes[i] = enabled >> i & 1 ? static_cast<T>(load<Stored>(indirect_lane(thread, from, i))) : 0;
       }
     } else if (from.scalar) {
-      std::fill_n(lanes.begin(), unsigned{count}, static_cast<T>(load<Stored>(origin)));
+      std::fill_n(lanes.begin(), count, static_cast<T>(load<Stored>(origin)));
     } else if (from.packed) {
       for (unsigned i = 0; i < count; ++i) lanes[i] = static_cast<T>(load<Stored>(origin + i * sizeof(Stored)));
     } else {
@@ -82,7 +82,7 @@ To convert(From value, bool saturate) {
 }
 
 template <class T>
-void write_lanes(Thread& thread, const Operand& to, auto count, uint32_t enabled, bool saturate,
+void write_lanes(Thread& thread, const Operand& to, unsigned count, uint32_t enabled, bool saturate,
                  const Lanes<T>& lanes) {
   if (to.file == File::null) return;
   with_type(to.type, [&]<class Stored>(Stored) __attribute__((always_inline)) {

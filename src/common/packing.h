@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace cruller::cache {
+namespace cruller {
 
 std::string pack(std::string_view bytes);
 /// Throws Error, naming `what`, if the frame is damaged or holds more than limits::unpacked_size.
@@ -17,4 +17,4 @@ std::string seal(std::string_view bytes);
 /// Throws Error, naming `what`, if the checksum does not match.
 std::string_view unseal(std::string_view sealed, std::string_view what);
 
-}  // namespace cruller::cache
+}  // namespace cruller

@@ -1,4 +1,4 @@
-#include "cache/packing.h"
+#include "common/packing.h"
 
 #include <zstd.h>
 
@@ -6,7 +6,7 @@
 #include "common/hash.h"
 #include "common/limits.h"
 
-namespace cruller::cache {
+namespace cruller {
 
 std::string pack(std::string_view bytes) {
   if (bytes.size() > limits::unpacked_size) {
@@ -42,4 +42,4 @@ std::string_view unseal(std::string_view sealed, std::string_view what) {
   return sealed.substr(sizeof(Digest));
 }
 
-}  // namespace cruller::cache
+}  // namespace cruller
