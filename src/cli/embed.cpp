@@ -56,7 +56,9 @@ int embed(const Arguments& arguments) {
   }
   const std::string notice = "/* Written by `cruller embed`. */\n";
   std::string header = notice + "#pragma once\n\n#include <stddef.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
-  std::string code = concat(notice, "#include <cruller/cruller.h>\n\n#include \"",
+  // Without a version, Khronos's header prints a message in the host's build.
+  std::string code = concat(notice, "#ifndef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 300\n#endif\n",
+                            "#include <cruller/cruller.h>\n\n#include \"",
                             std::filesystem::path(arguments.output).stem().string(), ".h\"\n\n");
   std::set<std::string> defined;
   const auto define = [&](const std::string& name, std::string_view bytes) {

@@ -12,7 +12,7 @@ class AddressSpace {
   AddressSpace(uint64_t begin, uint64_t end) : free_{{begin, end}} {}
 
   std::optional<uint64_t> allocate(uint64_t size) {
-    for (const auto [begin, end] : free_) {
+    for (const auto& [begin, end] : free_) {
       if (end - begin >= size) return reserve(begin, size);
     }
     return std::nullopt;

@@ -118,6 +118,7 @@ TEST_CASE("A kernel on the scalar path says why") {
   const char* source = "kernel void run(global int* p) { p[get_global_id(0)] = 1; }";
   CHECK_THAT(cl.log(cl.build(source, "-cruller-scalar")), Catch::Contains("run runs one work-item at a time, since"));
   CHECK(cl.log(cl.build(source)).empty());
+  CHECK(cl.log(cl.build(source, "-cruller-scalar -w")).empty());
 }
 
 }  // namespace cruller::test

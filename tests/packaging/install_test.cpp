@@ -30,7 +30,7 @@ struct Installed {
 
   void build_with_cmake(const fs::path& project) const {
     output_of({"cmake", "-G", "Ninja", "-S", project, "-B", dir.path(), "-DCMAKE_PREFIX_PATH=" + prefix().string()});
-    output_of({"cmake", "--build", dir.path()});
+    CHECK_THAT(output_of({"cmake", "--build", dir.path()}), !Catch::Contains("#pragma message"));
   }
 
   const TempDir dir;

@@ -98,6 +98,7 @@ wire::Response compile(const wire::Request& request, const wire::FileSource& fil
       response.ok = errors.empty();
       llvm::BuryPointer(std::move(module));
     }
+    if (options.has("-w")) report.log.clear();  // A back end's notes are its warnings.
   } catch (const Error& error) {
     failure = concat("error: ", error.what(), "\n");
   }
