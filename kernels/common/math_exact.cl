@@ -33,9 +33,15 @@ double BUILT_IN nan(ulong code) { return as_double(code | 0x7ff8000000000000); }
   VECTOR_WIDTHS(WITH_SCALAR, T)                                                               \
   T BUILT_IN rsqrt(T x) { return 1 / sqrt(x); }                                               \
   T BUILT_IN round(T x) { return trunc(x + copysign(below_one / 2, x)); }                     \
+  /* An integer in the order of the numbers, which tells denormals apart on any device. */    \
+  HELPER I rank_of(T x) {                                                                     \
+    const I negative = as_##I(x) >> (8 * sizeof(T) - 1);                                      \
+    return (as_##I(x) ^ (I)((U)negative >> 1)) - negative;                                    \
+  }                                                                                           \
   T BUILT_IN nextafter(T x, T to) {                                                           \
-    const T next = x == 0 ? copysign(as_##T((I)1), to) : as_##T(as_##I(x) + ((x < to) == (x > 0) ? 1 : -1)); \
-    return x == to ? to : isunordered(x, to) ? x + to : next;                                 \
+    const I from = rank_of(x), goal = rank_of(to), step = (from < goal) == (from > 0) ? 1 : -1;\
+    const T next = from == 0 ? copysign(as_##T((I)1), to) : as_##T(as_##U(x) + step);         \
+    return isunordered(x, to) ? x + to : from == goal ? to : next;                            \
   }                                                                                           \
   T BUILT_IN fract(T x, private T* whole) {                                                   \
     *whole = floor(x);                                                                        \
@@ -47,10 +53,11 @@ double BUILT_IN nan(ulong code) { return as_double(code | 0x7ff8000000000000); }
   }                                                                                           \
   T BUILT_IN frexp(T x, private int* exponent) {                                              \
     const int shift = isnormal(x) ? 0 : 60;                                                   \
-    const U bits = as_##U(shift ? x * (T)0x1p60f : x), field = (U)(2 * bias + 1) << fraction_bits; \
+    const T scaled = shift ? x * (T)0x1p60f : x;                                              \
+    const U bits = as_##U(scaled), field = (U)(2 * bias + 1) << fraction_bits;                \
     const bool is_special = x == 0 || !isfinite(x);                                           \
     *exponent = is_special ? 0 : (int)((bits & field) >> fraction_bits) - (bias - 1) - shift; \
-    return is_special ? x : as_##T((bits & ~field) | (U)(bias - 1) << fraction_bits);         \
+    return is_special ? scaled : as_##T((bits & ~field) | (U)(bias - 1) << fraction_bits);    \
   }                                                                                           \
   int BUILT_IN ilogb(T x) {                                                                   \
     int exponent;                                                                             \

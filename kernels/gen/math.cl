@@ -26,6 +26,8 @@ float BUILT_IN native_tan(float x) { return __cruller_gen_math(DIVIDE, MATH(SIN,
 float BUILT_IN native_recip(float x) { return MATH(INV, x); }
 float BUILT_IN native_divide(float a, float b) { return a * MATH(INV, b); }
 float BUILT_IN native_powr(float x, float y) { return __cruller_gen_math(POW, x, y); }
+// The reciprocal of a very large or small divisor is out of range.
+float BUILT_IN half_divide(float a, float b) { return a / b; }
 float BUILT_IN half_log(float x) { return log(x); }
 float BUILT_IN half_log2(float x) { return log2(x); }
 float BUILT_IN half_log10(float x) { return log10(x); }

@@ -102,7 +102,8 @@ float BUILT_IN native_log10(float x) { return native_log2(x) * 0.301029996f; }
 float BUILT_IN cbrt(float x) {
   const float root = native_exp2(native_log2(fabs(x)) * (1.0f / 3));
   const float better = root + (fabs(x) / (root * root) - root) * (1.0f / 3);
-  return (x == 0) | isinf(x) ? x : copysign(better, x);
+  // The root is also 0 for a denormal that the device flushes.
+  return copysign((root == 0) | isinf(root) ? root : better, x);
 }
 
 // y magnifies the error of the logarithm. Up to 8, which covers every gamma curve, that stays well within 16 ulp.

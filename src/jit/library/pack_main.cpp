@@ -108,6 +108,8 @@ std::unique_ptr<Module> retarget_to_spir(Module& module) {
       instruction.eraseFromParent();
     }
   }
+  // Its bits of 2/pi are declared as bytes, and loaded as `uint4`.
+  for (GlobalVariable& table : module.globals()) table.setAlignment(std::max(table.getAlign().valueOrOne(), Align(16)));
   std::string text;
   raw_string_ostream(text) << module;
   constexpr std::pair<std::string_view, std::string_view> changes[] = {{"addrspace(4)", "addrspace(2)"},
