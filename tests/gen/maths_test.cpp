@@ -44,6 +44,21 @@ TEST_CASE("Maths is right where a flushed denormal lies on the way to its result
   }
 }
 
+TEST_CASE("The lesser or greater of two flushed denormals is the right one, or zero") {
+  constexpr float small = 0x1p-140F, large = 0x1p-130F;
+  const std::pair<const char*, float> cases[] = {
+      {"fmin(x, y)", small}, {"fmax(x, y)", large}, {"minmag(x, y)", small}, {"maxmag(x, y)", large}};
+  for (const size_t chip : {size_t{0}, chip_names.size() - 1}) {
+    for (const auto& [expression, expected] : cases) {
+      for (const auto& [x, y] : {std::pair{small, large}, std::pair{large, small}}) {
+        const float result = evaluated(cpu_and_chips()[1 + chip], expression, x, y, "-cl-denorms-are-zero");
+        INFO(expression << " on " << chip_names[chip] << " gave " << std::hexfloat << result);
+        CHECK((result == expected || result == 0));
+      }
+    }
+  }
+}
+
 TEST_CASE("Two functions of large doubles each read an aligned table") {
   CHECK(evaluated(cpu_and_chips()[1], "sin(x) + cos(y) + tan(x)", 1e300, 1e200) ==
         Approx(std::sin(1e300) + std::cos(1e200) + std::tan(1e300)).epsilon(1e-12));

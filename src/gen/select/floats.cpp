@@ -23,6 +23,24 @@ Operand magnitude(Operand value) {
   return value;
 }
 
+/// Whether `value` may be a denormal even where arithmetic flushes them.
+bool may_be_unflushed(const llvm::Value* value) {
+  namespace id = llvm::Intrinsic;
+  if (const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(value)) return constant->getValue().isDenormal();
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value))
+    return call->getIntrinsicID() != id::fma && call->getIntrinsicID() != id::fmuladd;
+  return !llvm::isa<llvm::BinaryOperator, llvm::SIToFPInst, llvm::UIToFPInst>(value);
+}
+
+/// Whether a comparison that flushes denormals may take `a` and `b` as equal when they are not.
+bool may_tie_falsely(const llvm::Value* a, const llvm::Value* b) {
+  const auto is_normal_constant = [](const llvm::Value* value) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(value);
+    return constant && constant->getValue().isNormal();
+  };
+  return !is_normal_constant(a) && !is_normal_constant(b) && (may_be_unflushed(a) || may_be_unflushed(b));
+}
+
 }  // namespace
 
 Operand Selector::real(const Value* value) {
@@ -124,6 +142,15 @@ std::optional<Operand> Selector::select_float_intrinsic(const llvm::IntrinsicIns
     builder_.last().saturate = true;
     return result;
   };
+  const auto flushed = [&](const Operand& value) {
+    return builder_.compute(Opcode::mul, Type::f, value, float_immediate(1));
+  };
+  // sel compares flushed values, but copies the one that it picks as it is.
+  const auto extreme = [&](Condition condition) {
+    const Operand result = builder_.extreme(condition, argument(0), argument(1));
+    return !keeps_float_denormals() && may_tie_falsely(call.getArgOperand(0), call.getArgOperand(1)) ? flushed(result)
+                                                                                                     : result;
+  };
   const Value* unclamped = nullptr;
   switch (call.getIntrinsicID()) {
     case id::fabs: return magnitude(argument(0));
@@ -134,12 +161,12 @@ std::optional<Operand> Selector::select_float_intrinsic(const llvm::IntrinsicIns
     case id::nearbyint:
     case id::roundeven: return unary(Opcode::rnde);
     case id::sqrt: return builder_.math(Math::sqrt, argument(0));
-    case id::canonicalize: return builder_.compute(Opcode::mul, Type::f, argument(0), float_immediate(1));
-    case id::maxnum: return builder_.extreme(Condition::ge, argument(0), argument(1));
+    case id::canonicalize: return flushed(argument(0));
+    case id::maxnum: return extreme(Condition::ge);
     case id::minnum:
       if (match(&call, m_FMin(m_FMax(m_Value(unclamped), m_PosZeroFP()), m_FPOne())))
         return saturated(Type::f, real(unclamped));
-      return builder_.extreme(Condition::l, argument(0), argument(1));
+      return extreme(Condition::l);
     case id::fma:
     case id::fmuladd: return builder_.multiply_add(argument(0), argument(1), argument(2));
     case id::copysign: return with_sign_of(one(call.getArgOperand(0)), one(call.getArgOperand(1)));
