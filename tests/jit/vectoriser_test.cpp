@@ -43,6 +43,23 @@ TEST_CASE("No load or store reaches a page that no work-item does") {
   munmap(pages, 3 * page);
 }
 
+TEST_CASE("Every byte finds its entry of a table, in every lane") {
+  std::vector<uint8_t> table(256), in(256 * 32), expected(in.size());
+  for (size_t i = 0; i < table.size(); ++i) table[i] = i * 167 + 13;
+  for (size_t i = 0; i < in.size(); ++i) {
+    in[i] = i / 32 + i % 32 * 37;
+    expected[i] = table[in[i]];
+  }
+  const Session cl;
+  const Kernel kernel =
+      cl.kernel(R"(kernel void run(global const uchar* in, global const uchar* table, global uchar* out) {
+    out[get_global_id(0)] = table[in[get_global_id(0)]];
+  })");
+  const Mem out = cl.buffer(in.size());
+  cl.run(kernel, {{in.size()}}, cl.buffer(in), cl.buffer(table), out);
+  CHECK(cl.read<uint8_t>(out) == expected);
+}
+
 TEST_CASE("A work-item sees its own store through another argument that is the same buffer") {
   const Session cl;
   const Kernel kernel = cl.kernel(R"(kernel void run(global const int* in, global int* out) {

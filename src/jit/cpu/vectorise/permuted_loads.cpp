@@ -65,20 +65,31 @@ Value* look_up_by_words(Packet& packet, Value* table, Value* indices) {
                              indices->getType());
 }
 
-/// `pshufb` picks among 16 bytes, and gives 0 for an index whose top bit is set.
+/// `pshufb` picks among a row of 16 bytes, and gives 0 for an index whose top bit is set. That chooses the table's
+/// quarter, and blends choose among a quarter's four rows. More blends would crowd Haswell's one port for shuffles.
 Value* look_up_by_rows(Packet& packet, Value* table, Value* indices) {
   IRBuilder<>& builder = packet.builder;
+  constexpr unsigned row_size = 16, quarter = table_size / 4;
   Type* type = indices->getType();
-  Value* result = Constant::getNullValue(type);
-  for (unsigned from = 0; from < table_size; from += 16) {
-    Value* row =
-        builder.CreateShuffleVector(load_at(builder, FixedVectorType::get(builder.getInt8Ty(), 16), table, from),
-                                    to_vector(map_range(seq<int>(packet.lanes), [](int i) { return i % 16; })));
-    Value* in_row = builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, builder.CreateXor(indices, from),
-                                                  ConstantInt::get(type, 0x70));
-    result = builder.CreateOr(builder.CreateIntrinsic(Intrinsic::x86_avx2_pshuf_b, {}, {row, in_row}), result);
+  SmallVector<Value*, 4> rows(quarter / row_size, Constant::getNullValue(type));
+  for (unsigned from = 0; from < table_size; from += quarter) {
+    Value* in_quarter = builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, builder.CreateXor(indices, from),
+                                                      ConstantInt::get(type, 0x80 - quarter));
+    for (auto [i, found] : enumerate(rows)) {
+      Value* row = builder.CreateShuffleVector(
+          load_at(builder, FixedVectorType::get(builder.getInt8Ty(), row_size), table, from + i * row_size),
+          to_vector(map_range(seq<int>(packet.lanes), [](int lane) { return lane % 16; })));
+      found = builder.CreateOr(builder.CreateIntrinsic(Intrinsic::x86_avx2_pshuf_b, {}, {row, in_quarter}), found);
+    }
   }
-  return result;
+  // x86 shifts nothing narrower than 16 bits, and a blend reads only each byte's top bit.
+  Value* pairs = builder.CreateBitCast(indices, FixedVectorType::get(builder.getInt16Ty(), packet.lanes / 2));
+  const auto by_bit = [&](unsigned bit, Value* clear, Value* set) {
+    Value* is_set = builder.CreateIsNeg(builder.CreateBitCast(builder.CreateShl(pairs, 7 - bit), type));
+    return builder.CreateSelect(is_set, set, clear);
+  };
+  Value* low = by_bit(4, rows[0], rows[1]);
+  return by_bit(5, low, by_bit(4, rows[2], rows[3]));
 }
 
 Value* look_up(Packet& packet, const Indexed& indexed, Value* index, function_ref<Value*()> fallback) {
