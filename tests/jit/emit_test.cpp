@@ -43,6 +43,20 @@ TEST_CASE("Each kind of access gets its own transform") {
              Catch::Contains(remark));
 }
 
+TEST_CASE("Registers spill to a stack that is aligned for them") {
+  const auto [target, realignment] =
+      GENERATE(table<std::string, std::string>({{"x86-64-v3", "$-32, %rsp"}, {"x86-64-v4", "$-64, %rsp"}}));
+  const std::string code = emit(R"(kernel void run(global float* out, int n) {
+    float16 a = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) * get_global_id(0), b = a + 1, c = a * a;
+    for (int i = 0; i < n; ++i) a = a * b + c, b = b * c + a, c = c * a + b;
+    float8 d = c.lo + c.hi;
+    out[get_global_id(0)] = dot(d.lo, d.hi);
+  })",
+                                target, "asm");
+  const std::string entry = code.substr(code.find("cruller.entry.run:"));
+  CHECK_THAT(entry.substr(0, entry.find(".LBB")), Catch::Contains(realignment));
+}
+
 TEST_CASE("Each kind of access gets its own instructions on an NVIDIA card") {
   const auto [statement, instruction, count] = GENERATE(table<std::string, std::string, size_t>({
       // Four rows of a stencil share their loads.

@@ -85,6 +85,9 @@ void emit_for_cpu(Module& module, const Target& target, const CodeOptions& optio
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
+    // LLVM does not realign a stack for spills alone, and then they straddle cache lines.
+    if (const Isa isa(target); isa.has_avx2())
+      function.addFnAttr(Attribute::getWithStackAlignment(module.getContext(), Align(isa.register_bytes)));
     relax_accesses(function);
     separate_address_spaces(function);
     // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
