@@ -67,10 +67,12 @@ Costs costs_of(const Driver& driver, const char* kernel_name, unsigned threads, 
   return {result.seconds, std::stod(std::string(result.outputs[0].begin(), result.outputs[0].end()))};
 }
 
-/// The processor time of all threads in the second that follows a launch.
+/// The processor time of all threads in a second with no launch.
 Measurement time_idleness() {
   const Session cl;
   cl.run(cl.kernel(kernels, "noise"), {{width, few_rows}}, cl.buffer(width * few_rows * sizeof(float)));
+  // Linux counts a running thread's time only at a tick, so the launch's own time may come in late.
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(std::chrono::seconds(1));
   return {{}, static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC, {}};
@@ -91,7 +93,7 @@ int run(const std::vector<std::string>& arguments) {
   }
   const Measurement idle = driver.run(time_idleness);
   if (!idle.failure.empty()) throw Error(idle.failure);
-  std::printf("\nAn idle context uses %.3f ms of processor time in the second after a launch.\n", idle.seconds * 1e3);
+  std::printf("\nAn idle context uses %.3f ms of processor time in a second.\n", idle.seconds * 1e3);
   return 0;
 }
 
