@@ -30,7 +30,7 @@ Descriptor make_shareable_file(size_t size) {
   return std::move(dma_buf ? dma_buf : file);
 }
 
-void pass_imported(cl_command_queue handle, cl_command_type type, void (*pass)(Memory&), cl_uint count,
+void pass_imported(cl_command_queue handle, cl_command_type type, void (*pass)(MemObject&), cl_uint count,
                    const cl_mem* memories, const Sync& sync) {
   ClQueue& queue = checked(handle);
   std::vector<Ref<MemObject>> objects;
@@ -43,6 +43,13 @@ void pass_imported(cl_command_queue handle, cl_command_type type, void (*pass)(M
     for (const Ref<MemObject>& object : objects) pass(*object);
   };
   queue.enqueue(type, HostTask(task), sync);
+}
+
+/// An object that nothing here writes need not wait for its other readers, such as a display.
+void sync_imported(const MemObject& object, uint64_t edge) {
+  const Storage::Traits& traits = object.storage().traits();
+  const bool host_writes = !traits.read_only && !(object.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS));
+  sync_dma_buf(traits.descriptor, edge, host_writes || !(object.flags() & CL_MEM_READ_ONLY));
 }
 
 }  // namespace
@@ -85,9 +92,15 @@ Ref<MemObject> import_mem_object(Context& context, MemObject::Origin origin, int
   require(end <= available, too_small, "file descriptor ", descriptor, " has ", available, " bytes, and ", end,
           " are needed");
   context.check_allocation(size, too_small);
+  const bool read_only = !is_writable_file(descriptor);
+  require(!read_only || !(origin.flags & CL_MEM_WRITE_ONLY) || context.most(&DeviceLimits::imports_dma_bufs),
+          CL_INVALID_VALUE, read_only_file);
   const HostMemory whole = map_host_memory(descriptor, end);
-  const Storage::Traits traits{
-      .image = image, .padded = true, .descriptor = duplicate_descriptor(descriptor), .descriptor_offset = offset};
+  const Storage::Traits traits{.image = image,
+                               .padded = true,
+                               .descriptor = duplicate_descriptor(descriptor),
+                               .descriptor_offset = offset,
+                               .read_only = read_only};
   return make_ref<MemObject>(context, std::move(origin), HostMemory(whole, whole.get() + offset), size, traits);
 }
 
@@ -108,14 +121,16 @@ int export_mem_object(MemObject& object) {
   return duplicate_descriptor(storage.traits().descriptor);
 }
 
-void acquire_imported(Memory& memory) {
-  sync_dma_buf(memory.storage().traits().descriptor, DMA_BUF_SYNC_START);
-  memory.on_host(Use::overwrite);
+void acquire_imported(MemObject& object) {
+  sync_imported(object, DMA_BUF_SYNC_START);
+  object.storage().acquired = true;
+  object.on_host(Use::overwrite);
 }
 
-void release_imported(Memory& memory) {
-  memory.on_host(Use::read);
-  sync_dma_buf(memory.storage().traits().descriptor, DMA_BUF_SYNC_END);
+void release_imported(MemObject& object) {
+  object.on_host(Use::read);
+  object.storage().acquired = false;
+  sync_imported(object, DMA_BUF_SYNC_END);
 }
 
 extern "C" {

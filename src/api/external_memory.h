@@ -25,7 +25,7 @@ Ref<MemObject> import_mem_object(Context& context, MemObject::Origin origin, int
 int export_mem_object(MemObject& object);
 
 /// Another user of an imported object may have written it, or is about to read it.
-void acquire_imported(Memory& memory);
-void release_imported(Memory& memory);
+void acquire_imported(MemObject& object);
+void release_imported(MemObject& object);
 
 }  // namespace cruller::api

@@ -172,7 +172,12 @@ Binding Kernel::bind(uint32_t index, const ClDevice& device) const {
                  device.device().writes_format(format, arg.access == Access::read_write)),
             CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks the image format of argument '", arg.name, "'");
   }
-  return {index, use_by(arg), &object};
+  if (!object.storage().traits().read_only) return {index, use_by(arg), &object};
+  const bool reads_only = use_by(arg) == Use::read || (arg.type_qualifiers & CL_KERNEL_ARG_TYPE_CONST) ||
+                          (object.flags() & CL_MEM_READ_ONLY);
+  require(reads_only || device.limits().imports_dma_bufs, CL_INVALID_OPERATION, "argument '", arg.name,
+          "' is not const, nor is its object CL_MEM_READ_ONLY, and ", read_only_file);
+  return {index, reads_only ? Use::read : Use::update, &object};
 }
 
 Launch Kernel::prepare(const ClDevice& device) const {

@@ -1,5 +1,7 @@
 #include "api/mapping.h"
 
+#include "runtime/dma_buf_access.h"
+
 namespace cruller::api {
 namespace {
 
@@ -22,11 +24,17 @@ bool checked_map_flags(cl_map_flags flags) {
 }
 
 HostTask show_to_host(const Ref<Memory>& memory, size_t offset, size_t size) {
-  return [=] { memory->storage().on_host(memory->range(offset, size), Use::read); };
+  return [=] {
+    const DmaBufAccess access(*memory, !memory->storage().traits().read_only);
+    memory->storage().on_host(memory->range(offset, size), Use::read);
+  };
 }
 
 HostTask take_from_host(const Ref<Memory>& memory, size_t offset, size_t size) {
-  return [=] { memory->storage().host_wrote(memory->range(offset, size)); };
+  return [=] {
+    const DmaBufAccess access(*memory, true);
+    memory->storage().host_wrote(memory->range(offset, size));
+  };
 }
 
 HostTask checked_migration(std::vector<Ref<Memory>> objects, cl_mem_migration_flags flags) {

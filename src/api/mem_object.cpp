@@ -16,6 +16,7 @@ void MemObject::check_host_access(bool reads, bool writes) const {
           "the memory object's flags do not let the host read it");
   require(!writes || !(flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION,
           "the memory object's flags do not let the host write it");
+  require(!writes || !storage().traits().read_only, CL_INVALID_OPERATION, read_only_file);
 }
 
 const VaPlane& MemObject::va_plane() const {

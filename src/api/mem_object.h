@@ -10,6 +10,9 @@ inline constexpr cl_mem_flags host_access_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 inline constexpr cl_mem_flags host_pointer_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
+inline constexpr const char* read_only_file =
+    "the memory cannot be written, since its file descriptor is read-only; export it with O_RDWR";
+
 struct VaPlane;
 
 class MemObject : public Memory, public _cl_mem {

@@ -53,6 +53,10 @@ bool boxes_overlap(const Place& a, const Place& b, const Size3& extent) {
   return false;
 }
 
+void check_writable(const Place& place) {
+  require(!place.memory || !place.memory->storage().traits().read_only, CL_INVALID_OPERATION, read_only_file);
+}
+
 }  // namespace
 
 Box buffer_range(MemObject& buffer, size_t offset, size_t size) {
@@ -104,6 +108,7 @@ Place host_side_of_image(const MemObject& image, const void* pointer, const Size
 Copy checked_copy(const Place& from, const Place& to, const Size3& extent) {
   require(extent[0] == 0 || !boxes_overlap(from, to, extent), CL_MEM_COPY_OVERLAP,
           "the source and the destination overlap");
+  check_writable(to);
   return {from, to, extent};
 }
 
@@ -112,6 +117,7 @@ Fill checked_fill(const Box& to, const void* pattern, size_t pattern_size) {
           "a pattern's size is a power of two, up to 128");
   require(to.place.offset % pattern_size == 0 && to.extent[0] % pattern_size == 0, CL_INVALID_VALUE,
           "the offset and size must be multiples of the pattern's size");
+  check_writable(to.place);
   return {to.place, to.extent, {static_cast<const char*>(pattern), pattern_size}};
 }
 

@@ -186,8 +186,9 @@ cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem memory, const void* co
     MemObject& image = checked_image(queue.context(), memory);
     const Box to = image_box(image, origin, region);
     require(color, CL_INVALID_VALUE, "the colour is null");
-    queue.enqueue(CL_COMMAND_FILL_IMAGE, Fill{to.place, to.extent, pack_pixel(image.image()->format, color)},
-                  {wait_count, waits, event});
+    const std::string pixel = pack_pixel(image.image()->format, color);
+    require(!image.storage().traits().read_only, CL_INVALID_OPERATION, read_only_file);
+    queue.enqueue(CL_COMMAND_FILL_IMAGE, Fill{to.place, to.extent, pixel}, {wait_count, waits, event});
   });
 }
 

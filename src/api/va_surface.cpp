@@ -54,8 +54,6 @@ Ref<MemObject> import_tiled_plane(Context& context, const MemObject::Origin& ori
   const size_t end = offset + layout.row_pitch * round_up(layout.size[1], y_tile_height);
   require(offset % page_size == 0 && layout.row_pitch % y_tile_width == 0 && end <= size_of_file(descriptor),
           CL_INVALID_VA_API_MEDIA_SURFACE_INTEL, "the surface's plane is not made of whole tiles");
-  const HostMemory whole = map_host_memory(descriptor, end);
-  origin.va_plane->tiles = HostMemory(whole, whole.get() + offset);
   HostMemory rows = allocate_host_memory(layout.slice_pitch, context.placement());
   const Storage::Traits traits{
       .image = layout, .descriptor = duplicate_descriptor(descriptor), .descriptor_offset = offset, .y_tiled = true};
@@ -110,10 +108,15 @@ void pass_tiles(MemObject& image, Device& device, bool acquiring) {
   if (device.limits().reads_y_tiles) {
     image.storage().on_device(device, image.range(), acquiring ? Use::overwrite : Use::read);
   } else if (acquiring || !(image.flags() & CL_MEM_READ_ONLY)) {
+    const Storage::Traits& traits = image.storage().traits();
+    require(acquiring || is_writable_file(traits.descriptor), CL_INVALID_OPERATION,
+            "the media driver exports the surface read-only, so only its GPU can write it; use CL_MEM_READ_ONLY");
+    HostMemory& file = image.origin().va_plane->file;
+    if (!file) file = map_host_memory(traits.descriptor, size_of_file(traits.descriptor));
     std::byte* rows = image.on_host(acquiring ? Use::overwrite : Use::read);
-    sync_dma_buf(image.storage().traits().descriptor, DMA_BUF_SYNC_START);
-    copy_y_tiles(rows, *image.image(), image.origin().va_plane->tiles.get(), image.image()->row_pitch, !acquiring);
-    sync_dma_buf(image.storage().traits().descriptor, DMA_BUF_SYNC_END);
+    sync_dma_buf(traits.descriptor, DMA_BUF_SYNC_START, !acquiring);
+    copy_y_tiles(rows, *image.image(), file.get() + traits.descriptor_offset, image.image()->row_pitch, !acquiring);
+    sync_dma_buf(traits.descriptor, DMA_BUF_SYNC_END, !acquiring);
   }
 }
 
@@ -138,9 +141,11 @@ void pass_surfaces(cl_command_queue handle, bool acquiring, cl_uint count, const
           acquiring && !host_orders ? libva().vaSyncSurface(plane.display, plane.surface) : VA_STATUS_SUCCESS;
       if (status != VA_STATUS_SUCCESS)
         fail(CL_OUT_OF_RESOURCES, "cannot wait for a VA surface: ", libva().vaErrorStr(status));
-      plane.tiles ? pass_tiles(*image, device, acquiring)
-      : acquiring ? acquire_imported(*image)
-                  : release_imported(*image);
+      if (image->storage().traits().y_tiled) {
+        pass_tiles(*image, device, acquiring);
+      } else {
+        acquiring ? acquire_imported(*image) : release_imported(*image);
+      }
     }
   };
   sync.blocking = !acquiring && !host_orders;  // Later VA calls must see the results, and know nothing of this queue.

@@ -26,7 +26,7 @@ struct VaPlane {
   VASurfaceID surface;
   cl_uint plane;
   std::atomic<bool> acquired = false;
-  HostMemory tiles;  ///< Of a surface that is not linear.
+  HostMemory file;  ///< A surface in tiles, mapped once a device has needed its rows.
 };
 
 }  // namespace cruller::api

@@ -19,7 +19,7 @@ class GenDevice : public Device {
     limits_.memory_size = std::min(room, physical_memory() / 2);
     limits_.max_allocation = limits_.memory_size / 2;
     limits_.max_group_size = gen::max_group_size;
-    limits_.reads_y_tiles = true;
+    limits_.reads_y_tiles = limits_.imports_dma_bufs = true;
     limits_.max_group_extent.fill(gen::max_group_size);
     limits_.image_pitch_alignment = limits_.image_base_alignment = 4;
     limits_.own_image_pitch_alignment = media_block_pitch_alignment;

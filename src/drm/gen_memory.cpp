@@ -93,6 +93,7 @@ Surface GenMemory::surface_of(const Memory& image) const {
 void GenMemory::transfer(size_t offset, size_t size, bool to_gpu) {
   if (imported_) return sync_dma_buf(storage_.traits().descriptor, to_gpu ? DMA_BUF_SYNC_END : DMA_BUF_SYNC_START);
   if (!is_copy_) return;
+  if (!to_gpu && storage_.traits().read_only) return;
   if (own_layout_) return transfer_image(to_gpu);
   const std::span bytes(storage_.host_address() + offset, size);
   to_gpu ? object_->write(start_ + offset, bytes) : object_->read(start_ + offset, bytes);

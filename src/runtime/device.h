@@ -28,6 +28,7 @@ struct DeviceLimits {
   cl_uint image_base_alignment = 1;
   size_t own_image_pitch_alignment = 1;  ///< In bytes, for an image whose memory the runtime allocates.
   bool reads_y_tiles = false;
+  bool imports_dma_bufs = false;  ///< Its kernels reach a dma-buf by its own page tables, not by the host's mapping.
   bool unified_memory = true;
   bool shared_virtual_memory = false;  ///< Coarse-grained.
   bool low_addresses = false;          ///< Shared virtual memory must lie below 2 GiB.

@@ -1,5 +1,6 @@
 #include "runtime/host_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -124,14 +125,16 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
   return {pages.start + page_size + next_stagger(), [pages](std::byte*) { spares.keep(pages); }};
 }
 
+bool is_writable_file(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY; }
+
 HostMemory map_host_memory(int descriptor, size_t size) {
   const size_t length = round_up(size, page_size) + 2 * page_size;
   void* slack = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (slack == MAP_FAILED) fail(CL_OUT_OF_HOST_MEMORY, "cannot map ", size, " bytes: ", std::strerror(errno));
   HostMemory memory(static_cast<std::byte*>(slack) + page_size, [slack, length](std::byte*) { munmap(slack, length); });
-  if (mmap(memory.get(), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED) {
-    fail(CL_INVALID_VALUE, "cannot map file descriptor ", descriptor, " to read and write: ", std::strerror(errno));
-  }
+  const int access = PROT_READ | (is_writable_file(descriptor) ? PROT_WRITE : 0);
+  if (mmap(memory.get(), size, access, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED)
+    fail(CL_INVALID_VALUE, "cannot map file descriptor ", descriptor, ": ", std::strerror(errno));
   return memory;
 }
 

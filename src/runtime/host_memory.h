@@ -24,7 +24,10 @@ HostMemory allocate_host_memory(size_t size, Placement placement = Placement::an
 /// Memory that stays the host's to free.
 inline HostMemory borrow_host_memory(void* address) { return {HostMemory(), static_cast<std::byte*>(address)}; }
 
-/// A shared mapping of a dma-buf or any other file. It does not need the descriptor to stay open. Throws ClError.
+/// Whether a descriptor was opened for writing. V4L2 and Intel's media driver export dma-bufs that are not.
+bool is_writable_file(int descriptor);
+/// A shared mapping of a dma-buf or any other file, which can be written if the descriptor can. It does not need the
+/// descriptor to stay open. Throws ClError.
 HostMemory map_host_memory(int descriptor, size_t size);
 
 /// An aligned block that grows and is reused. Growing loses what it held.

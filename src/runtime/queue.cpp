@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/dma_buf_access.h"
 #include "runtime/scheduler.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
@@ -54,6 +55,7 @@ cl_int Queue::execute(cl_int earlier_fault) {
 
 void Event::start(Stream& stream) {
   if (timed_) times_.submitted = times_.started = now_ns();
+  const DmaBufAccess access(command_, queue_->device());
   if (const auto* launch = std::get_if<Launch>(&command_)) {
     count(*launch);
     stream.launch(*launch, counters_);

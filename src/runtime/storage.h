@@ -43,7 +43,8 @@ class Storage {
     bool shared = false;  ///< Shared virtual memory: a device must see it at the host's address.
     int descriptor = -1;  ///< The dma-buf that the host's memory maps. Storage closes it.
     size_t descriptor_offset = 0;
-    bool y_tiled = false;  ///< The dma-buf holds the image in tiles, and the host's memory is only a copy in rows.
+    bool y_tiled = false;    ///< The dma-buf holds the image in tiles, and the host's memory is only a copy in rows.
+    bool read_only = false;  ///< The host's memory maps a read-only dma-buf. A GPU that imports it can still write.
   };
 
   Storage(HostMemory host, size_t size, const Traits& traits);
@@ -66,6 +67,9 @@ class Storage {
   void host_wrote(ByteRange range);
   /// Moves the host's version, which must be the only current one, to a mapping of a file. No command may be using it.
   void move_to_file(HostMemory mapping, int descriptor);
+
+  /// From an acquire to its release, a dma-buf needs no more waiting for fences or flushing of caches.
+  std::atomic<bool> acquired = false;
 
  private:
   struct Replica {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/dma-buf.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -11,10 +12,12 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 
 #include "common/text.h"
 #include "runtime/arithmetic.h"
+#include "runtime/opencl.h"
 
 namespace cruller {
 namespace {
@@ -57,9 +60,15 @@ bool start_thread(const char* name, void* (*body)(void*), void* argument) {
   return started;
 }
 
-void sync_dma_buf(int descriptor, uint64_t edge) {
-  dma_buf_sync request{edge | DMA_BUF_SYNC_RW};
-  while (ioctl(descriptor, DMA_BUF_IOCTL_SYNC, &request) != 0 && (errno == EINTR || errno == EAGAIN)) {
+// linux/dma-buf.h promises only coherent caches of the ioctl, and names poll as the way to wait for fences.
+void sync_dma_buf(int descriptor, uint64_t edge, bool writes) {
+  const auto again = [] { return errno == EINTR || errno == EAGAIN; };
+  pollfd fences{descriptor, static_cast<short>(writes ? POLLOUT : POLLIN), 0};
+  while (edge == DMA_BUF_SYNC_START && poll(&fences, 1, -1) < 0 && again()) {
+  }
+  dma_buf_sync request{edge | (writes ? DMA_BUF_SYNC_RW : DMA_BUF_SYNC_READ)};
+  while (ioctl(descriptor, DMA_BUF_IOCTL_SYNC, &request) != 0 && errno != ENOTTY && errno != ENOSYS) {
+    if (!again()) fail(CL_OUT_OF_RESOURCES, "cannot synchronise a dma-buf: ", std::strerror(errno));
   }
 }
 

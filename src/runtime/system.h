@@ -25,9 +25,10 @@ unsigned usable_processors();
 /// `membership` is the text of /proc/self/cgroup, and `root` is where the hierarchies are mounted.
 std::optional<unsigned> cgroup_processors(const std::string& membership, const std::string& root);
 
-/// Starts or ends the processor's access to a mapped dma-buf. `edge` is DMA_BUF_SYNC_START or _END. Other files have
-/// no need of it.
-void sync_dma_buf(int descriptor, uint64_t edge);
+/// Starts or ends the processor's access to a mapped dma-buf. `edge` is DMA_BUF_SYNC_START or _END. A start waits for
+/// the fences of other writers, and of readers too if this access `writes`. Other files have no need of it. Throws
+/// ClError.
+void sync_dma_buf(int descriptor, uint64_t edge, bool writes = true);
 
 /// The start of a file in /proc or /sys, or nothing if it cannot be read.
 std::string read_system_file(const std::string& path);

@@ -1,6 +1,7 @@
 // There is no GPU here, so a memfd stands for each dma-buf.
 #include <CL/cl_intel.h>
 #include <CL/cl_va_api_media_sharing_intel.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <va/va_backend.h>
@@ -74,6 +75,36 @@ TEST_CASE("a buffer is its file, both ways") {
   const cl_import_buffer_info_intel closed{-1, 16};
   CHECK(code_of(clCreateBufferFromFdINTEL, cl.context, &closed) == CL_INVALID_VALUE);
   CHECK(code_of(clCreateBufferFromLibvaIntel, cl.context, 0) == CL_INVALID_VALUE);
+}
+
+TEST_CASE("a read-only file is read in place, and only a GPU writes it") {
+  ON_EACH_DEVICE();
+  const Descriptor file = file_of(std::vector<uint8_t>(4096, 1));
+  const Descriptor read_only(open(("/proc/self/fd/" + std::to_string(file.get())).c_str(), O_RDONLY));
+  const cl_mem_properties properties[] = {CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR,
+                                          static_cast<cl_mem_properties>(read_only.get()), 0};
+  const Mem buffer = make(clCreateBufferWithProperties, cl.context, properties, 0, 4096, nullptr);
+  const Mem out = cl.buffer(1);
+  const Kernel copy = cl.kernel("kernel void run(global const uchar* from, global uchar* to) { *to = from[9]; }");
+  for (const uint8_t value : {10, 20}) {
+    REQUIRE(pwrite(file.get(), &value, 1, 9) == 1);
+    cl.run(copy, {{1}}, buffer, out);
+    CHECK(cl.read<uint8_t>(out)[0] == value);
+  }
+
+  const int word = 0;
+  CHECK(clEnqueueWriteBuffer(cl.queue, buffer, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(clEnqueueFillBuffer(cl.queue, buffer, &word, 4, 0, 4, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(clEnqueueCopyBuffer(cl.queue, out, buffer, 0, 0, 1, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(!clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, nullptr));
+
+  const bool is_gen = name_of(cl.device).find("simulated") != std::string::npos;
+  const Kernel add = cl.kernel(add_source);
+  Session::set_args(add, buffer, 2);
+  CHECK(cl.enqueue(add, {{1}}) == (is_gen ? CL_SUCCESS : CL_INVALID_OPERATION));
+  CHECK(cl.read<uint8_t>(buffer)[0] == (is_gen ? 3 : 1));
+  CHECK(code_of(clCreateBufferWithProperties, cl.context, properties, CL_MEM_WRITE_ONLY, 4096, nullptr) ==
+        (is_gen ? CL_SUCCESS : CL_INVALID_VALUE));
 }
 
 TEST_CASE("an exported buffer keeps its bytes, and shares later ones with another context") {

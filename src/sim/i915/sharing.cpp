@@ -2,8 +2,10 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <string>
 
 #include "sim/i915/node.h"
 
@@ -24,7 +26,10 @@ int Node::add_shared_object(int descriptor, uint32_t& handle) {
   struct stat status{};
   fstat(descriptor, &status);
   const uint64_t size = align_up(status.st_size, page_size);
-  void* host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  // A descriptor's mode binds the processor's mappings, but not the GPU's page tables.
+  const int writable = ::open(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), O_RDWR | O_CLOEXEC);
+  void* host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, writable < 0 ? descriptor : writable, 0);
+  if (writable >= 0) close(writable);
   if (host == MAP_FAILED) return EINVAL;
   handle = next_handle_++;
   objects_[handle] = {.host = static_cast<uint8_t*>(host),
