@@ -37,20 +37,23 @@ cl_uint MemObject::map_count() const {
 
 void MemObject::add_mapping(const Mapping& mapping) {
   const std::lock_guard lock(mutex_);
-  mappings_.push_back(mapping);
+  mappings_.emplace(mapping.offset, mapping);
+  if (mapping.writes) written_.emplace(mapping.offset, mapping.size);
 }
 
 MemObject::Mapping MemObject::take_mapping(const void* address) {
   const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(host_address());
   const std::lock_guard lock(mutex_);
-  const auto found = std::ranges::find(mappings_, offset, &Mapping::offset);
-  require(found != mappings_.end(), CL_INVALID_VALUE, "the pointer is not one of this memory object's mappings");
-  Mapping taken = *found;
-  mappings_.erase(found);
+  const auto oldest = mappings_.lower_bound(offset);
+  require(oldest != mappings_.end() && oldest->first == offset, CL_INVALID_VALUE,
+          "the pointer is not one of this memory object's mappings");
+  Mapping taken = oldest->second;
+  mappings_.erase(oldest);
+  if (taken.writes) written_.erase(written_.find({offset, taken.size}));
   // The host cannot say which of the mappings at one address it means.
-  for (const Mapping& other : mappings_) {
-    if (other.offset == offset && other.writes) taken = {offset, std::max(taken.size, other.size), true};
-  }
+  const auto longest = std::make_reverse_iterator(written_.upper_bound({offset, SIZE_MAX}));
+  if (longest != written_.rend() && longest->first == offset)
+    taken = {offset, std::max(taken.size, longest->second), true};
   return taken;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "api/context.h"
 
 namespace cruller::api {
@@ -64,7 +67,8 @@ class MemObject : public Memory, public _cl_mem {
 
   Origin origin_;
   mutable std::mutex mutex_;
-  std::vector<Mapping> mappings_;
+  std::multimap<size_t, Mapping> mappings_;           ///< By offset.
+  std::multiset<std::pair<size_t, size_t>> written_;  ///< The offsets and sizes of those that the host may write.
 };
 
 MemObject& checked_buffer(const Context& context, cl_mem handle);

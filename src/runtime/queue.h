@@ -129,6 +129,7 @@ class Event : public Counted {
   bool in_line_ = false;
   bool started_ = false;  ///< Early, by the thread that enqueued it.
   bool awaited_ = false;
+  bool follows_all_ = false;  ///< It ends after every older command of its out-of-order queue.
   Event* older_ = nullptr;
   Event* newer_ = nullptr;
   std::vector<Dependent> dependents_;

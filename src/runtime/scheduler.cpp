@@ -17,6 +17,11 @@ constexpr std::chrono::microseconds nap{500};
 constexpr unsigned max_runners = 8;
 constexpr uint64_t waiter_spin_ns = 5'000;
 
+void spin_briefly(const Event& event) {
+  const uint64_t end = now_ns() + waiter_spin_ns;
+  while (event.status() > CL_COMPLETE && now_ns() < end) _mm_pause();
+}
+
 }  // namespace
 
 Scheduler& Scheduler::get() {
@@ -31,14 +36,7 @@ void Scheduler::submit(Queue& queue, Event& event, std::span<Event* const> waits
 
   Lock lock(mutex_);
   for (Event* earlier : waits) block(event, *earlier, true);
-  if (queue.out_of_order()) {
-    if (order.after_all) {
-      for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) block(event, *earlier, false);
-    } else if (queue.barrier_) {
-      block(event, *queue.barrier_, false);
-    }
-    if (order.before_all) queue.barrier_ = &event;
-  }
+  if (queue.out_of_order()) keep_order(queue, event, order);
   if (!queue.out_of_order() || event.blockers_ == 0) join_line(event);
   event.add_ref();
   event.older_ = std::exchange(queue.newest_, &event);
@@ -126,6 +124,19 @@ void Scheduler::block(Event& event, Event& earlier, bool shares_fate) {
   }
 }
 
+void Scheduler::keep_order(Queue& queue, Event& event, Queue::Order order) {
+  event.follows_all_ = order.after_all;
+  if (order.after_all) {
+    for (Event* earlier = queue.newest_; earlier; earlier = earlier->older_) {
+      block(event, *earlier, false);
+      if (earlier->follows_all_) break;  // It stands for all that are older.
+    }
+  } else if (queue.barrier_) {
+    block(event, *queue.barrier_, false);
+  }
+  if (order.before_all) queue.barrier_ = &event;
+}
+
 void Scheduler::join_line(Event& event) {
   event.queue_->line_.push_back(&event);
   event.in_line_ = true;
@@ -145,13 +156,17 @@ void Scheduler::move(Queue& queue, Queue::State state) {
   if (auto* to = lists[static_cast<int>(state)]) to->push_back(&queue);
 }
 
+bool Scheduler::may_start_early(const Queue& queue, const Event& event) {
+  if (queue.state_ != Queue::State::ready || queue.fault_ != CL_SUCCESS) return false;
+  if (event.blockers_ > 0 || event.outcome_ != CL_COMPLETE || event.timed_) return false;
+  const size_t count = queue.line_.size();
+  if (queue.line_.back() != &event || count >= queue.stream_->batch_size()) return false;
+  return count == 1 || queue.line_[count - 2]->started_;
+}
+
 /// A GPU would stand idle for as long as a runner takes to wake, and again each time that one waited for it.
 void Scheduler::start_early(Queue& queue, Event& event, Lock& lock) {
-  const size_t count = queue.line_.size();
-  if (queue.state_ != Queue::State::ready || queue.line_.back() != &event || count >= queue.stream_->batch_size() ||
-      (count > 1 && !queue.line_[count - 2]->started_) || event.blockers_ > 0 || event.outcome_ != CL_COMPLETE ||
-      event.timed_ || queue.fault_ != CL_SUCCESS)
-    return;
+  if (!may_start_early(queue, event)) return;
   move(queue, Queue::State::running);
   lock.unlock();
   const bool started = event.start_early(*queue.stream_);
@@ -167,47 +182,67 @@ void Scheduler::stop_coasting() {
 
 /// Sees to it that a runner will come to the ready queues, and watch the coasting ones.
 void Scheduler::rouse(Haste haste) {
-  if (ready_.empty() ? coasting_.empty() || napping_ > 0 : haste == Haste::soon && napping_ > 0) return;
+  if (ready_.empty() && coasting_.empty()) return;
+  const bool is_urgent = !ready_.empty() && haste == Haste::now;
+  if (napping_ > 0 && !is_urgent) return;
   if (runners_ > occupied_) return wanted_.notify_one();
   if (runners_ < max_runners && start_thread("cruller-queue", &Scheduler::runner, this)) ++runners_;
 }
 
-void* Scheduler::runner(void* argument) {
-  Scheduler& self = *static_cast<Scheduler*>(argument);
-  Lock lock(self.mutex_);
-  for (uint64_t seen = 0;;) {
-    if (!self.ready_.empty()) {
-      self.step(*self.ready_.front(), lock, nullptr);
-    } else if (std::exchange(seen, self.submissions_) != self.submissions_ || !self.coasting_.empty()) {
-      ++self.napping_;
-      self.wanted_.wait_for(lock, nap);
-      --self.napping_;
-      for (size_t i = self.coasting_.size(); i-- > 0;) {
-        if (!std::exchange(self.coasting_[i]->is_lively_, false)) self.move(*self.coasting_[i], Queue::State::ready);
-      }
+void* Scheduler::runner(void* scheduler) { static_cast<Scheduler*>(scheduler)->serve(); }
+
+void Scheduler::serve() {
+  Lock lock(mutex_);
+  uint64_t submissions_seen = 0;
+  for (;;) {
+    if (!ready_.empty()) {
+      step(*ready_.front(), lock, nullptr);
+      continue;
+    }
+    const bool host_is_active = submissions_seen != submissions_;
+    submissions_seen = submissions_;
+    if (host_is_active || !coasting_.empty()) {
+      take_nap(lock);
     } else {
-      self.wanted_.wait(lock);
+      wanted_.wait(lock);
     }
   }
 }
 
+/// Afterwards, a coasting queue that got no command meanwhile is ready, so that its commands come to an end.
+void Scheduler::take_nap(Lock& lock) {
+  ++napping_;
+  wanted_.wait_for(lock, nap);
+  --napping_;
+  for (size_t i = coasting_.size(); i-- > 0;) {
+    Queue& queue = *coasting_[i];
+    if (!queue.is_lively_) move(queue, Queue::State::ready);
+    queue.is_lively_ = false;
+  }
+}
+
+bool Scheduler::waiter_may_run(const Event& event) {
+  const Queue* queue = event.queue();
+  if (!queue || queue->state_ != Queue::State::ready) return false;
+  // Out of order, the head of the line may be a long command that the waiter has no need of.
+  return !queue->out_of_order() || queue->line_.front() == &event;
+}
+
 void Scheduler::wait(Event& event, Lock& lock) {
-  for (bool spun = false; event.status() > CL_COMPLETE;) {
+  bool has_spun = false;
+  while (event.status() > CL_COMPLETE) {
     stop_coasting();
-    Queue* queue = event.queue();
-    // Out of order, the head of the line may be a long command that the caller has no need of.
-    if (queue && queue->state_ == Queue::State::ready && (!queue->out_of_order() || queue->line_.front() == &event)) {
-      step(*queue, lock, &event);
+    if (waiter_may_run(event)) {
+      step(*event.queue(), lock, &event);
       continue;
     }
     rouse(Haste::now);
     if (runners_ == 0 && !ready_.empty()) {  // The system would give no thread.
       step(*ready_.front(), lock, &event);
-    } else if (!std::exchange(spun, true)) {
+    } else if (!has_spun) {
+      has_spun = true;
       lock.unlock();
-      for (const uint64_t end = now_ns() + waiter_spin_ns; event.status() > CL_COMPLETE && now_ns() < end;) {
-        _mm_pause();
-      }
+      spin_briefly(event);
       lock.lock();
     } else {
       event.awaited_ = true;

@@ -1,4 +1,17 @@
 // Decides which thread runs each command, and when.
+//
+// A queue is in one of four states. A runner is a background thread, and a waiter is a host thread that needs a result.
+//
+//             its first command           a runner or a waiter takes a batch,
+//             is free to start            or the host starts a launch early
+//      idle ------------------> ready ---------------------------------------> running
+//       ^                       ^   ^                                           | | |
+//       |                       |   +---------- the launch did not start -------+ | |
+//       |                       |                                                 | |
+//       |                       +--- coasting <------- the launch started --------+ |
+//       |     another command, a flush, a wait,                                     |
+//       |     a callback, or a nap with no news                                     |
+//       +---------------------------------------- the batch has ended --------------+
 #pragma once
 
 #include <condition_variable>
@@ -30,13 +43,18 @@ class Scheduler {
   Scheduler();
 
   static void block(Event& event, Event& earlier, bool shares_fate);
+  static void keep_order(Queue& queue, Event& event, Queue::Order order);
   void join_line(Event& event);
   void list_if_ready(Queue& queue);
   void move(Queue& queue, Queue::State state);
+  static bool may_start_early(const Queue& queue, const Event& event);
   void start_early(Queue& queue, Event& event, Lock& lock);
   void stop_coasting();
   void rouse(Haste haste);
-  static void* runner(void* argument);
+  static void* runner(void* scheduler);
+  [[noreturn]] void serve();
+  void take_nap(Lock& lock);
+  static bool waiter_may_run(const Event& event);
   void wait(Event& event, Lock& lock);
   void step(Queue& queue, Lock& lock, const Event* goal);
   void take_batch(Queue& queue, const Event* goal, Callbacks& due);

@@ -251,5 +251,22 @@ TEST_CASE("a new buffer is zeroed and its own, though others of its size were ju
   }
 }
 
+// If each unmap looked at every outstanding map, this would take minutes.
+TEST_CASE("a buffer can have hundreds of thousands of maps outstanding") {
+  const Session cl(api_devices().front());
+  constexpr size_t count = 400'000;
+  const size_t places = GENERATE_COPY(size_t{1}, count);
+  const Mem buffer = cl.buffer(places);
+  std::vector<void*> pointers(count);
+  for (size_t i = 0; i < count; ++i) {
+    const cl_map_flags flags = i % 2 ? CL_MAP_READ : CL_MAP_WRITE;
+    pointers[i] = clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, flags, i % places, 1, 0, nullptr, nullptr, nullptr);
+  }
+  CHECK(ask<cl_uint>(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT) == count);
+  for (void* pointer : pointers) check(clEnqueueUnmapMemObject(cl.queue, buffer, pointer, 0, nullptr, nullptr));
+  CHECK(clEnqueueUnmapMemObject(cl.queue, buffer, pointers[0], 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  check(clFinish(cl.queue));
+}
+
 }  // namespace
 }  // namespace cruller::test

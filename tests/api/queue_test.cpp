@@ -1,4 +1,5 @@
 #include <cruller/cruller.h>
+#include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -222,6 +223,25 @@ TEST_CASE("the trace is JSON with builds, launches and copies") {
   CHECK(seen.contains("build build"));
   CHECK(seen.contains("launch run"));
   CHECK(seen.contains("copy read buffer"));
+}
+
+TEST_CASE("pending barriers of an out-of-order queue take memory in proportion to their number", "[no-sanitizer]") {
+  const Session cl(api_devices().front(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Event gate = make(clCreateUserEvent, cl.context);
+  const Event first = marker_after(cl.queue, gate);
+  const bool uses_markers = GENERATE(false, true);
+  constexpr size_t count = 4000;
+  const size_t before = mallinfo2().uordblks;
+  for (size_t i = 0; i < count; ++i) {
+    marker_after(cl.queue, uses_markers ? nullptr : first.get());
+    if (!uses_markers) check(clEnqueueBarrier(cl.queue));
+  }
+  const Event last = marker_after(cl.queue, nullptr);
+  CHECK(mallinfo2().uordblks < before + count * 2048);
+  CHECK(status_of(last) > CL_RUNNING);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(wait_for(last));
+  CHECK(status_of(first) == CL_COMPLETE);
 }
 
 }  // namespace
