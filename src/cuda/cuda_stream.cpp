@@ -163,14 +163,12 @@ void CudaStream::copy(const Copy& copy) {
       card_.staging().move(
           {Direction::to_host, reinterpret_cast<std::byte*>(target), to_pitch, source, from_pitch, width, rows},
           handle_);
-    } else if (rows == 1) {
-      check(driver().cuMemcpyDtoDAsync(target, source, width, handle_), "copy memory");
     } else {
       const CUDA_MEMCPY2D box{{.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = source, .Pitch = from_pitch},
                               {.MemoryType = CU_MEMORYTYPE_DEVICE, .Device = target, .Pitch = to_pitch},
                               width,
                               rows};
-      check(driver().cuMemcpy2DAsync(&box, handle_), "copy memory");
+      copy_rows(box, handle_);
     }
   }
 }

@@ -20,7 +20,7 @@ using CUgraphExec = struct CUgraphExec_st*;
 using CUtexObject = uint64_t;
 using CUlinkState = struct CUlinkState_st*;
 
-inline constexpr CUresult CUDA_ERROR_OUT_OF_MEMORY = 2;
+inline constexpr CUresult CUDA_ERROR_INVALID_VALUE = 1, CUDA_ERROR_OUT_OF_MEMORY = 2;
 inline constexpr unsigned CU_STREAM_NON_BLOCKING = 1;
 inline constexpr int CU_JIT_INPUT_PTX = 1, CU_JIT_ERROR_LOG_BUFFER = 5, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6;
 

@@ -13,19 +13,31 @@ constexpr size_t moved_before_pinning = size_t{32} << 20;
 
 void move_by_driver(const Transfer& transfer, CUstream stream) {
   const bool is_up = transfer.direction == Direction::to_card;
-  if (transfer.rows == 1) {
-    return check(is_up ? driver().cuMemcpyHtoDAsync(transfer.card, transfer.host, transfer.width, stream)
-                       : driver().cuMemcpyDtoHAsync(transfer.host, transfer.card, transfer.width, stream),
-                 "copy memory");
-  }
   const CUDA_MEMCPY2D::Side host{.MemoryType = CU_MEMORYTYPE_HOST, .Host = transfer.host, .Pitch = transfer.host_pitch};
   const CUDA_MEMCPY2D::Side card{
       .MemoryType = CU_MEMORYTYPE_DEVICE, .Device = transfer.card, .Pitch = transfer.card_pitch};
-  const CUDA_MEMCPY2D box{is_up ? host : card, is_up ? card : host, transfer.width, transfer.rows};
-  check(driver().cuMemcpy2DAsync(&box, stream), "copy memory");
+  copy_rows({is_up ? host : card, is_up ? card : host, transfer.width, transfer.rows}, stream);
+}
+
+CUresult copy_row(const CUDA_MEMCPY2D& box, size_t row, CUstream stream) {
+  const size_t from = row * box.src.Pitch, to = row * box.dst.Pitch, size = box.WidthInBytes;
+  if (box.src.MemoryType == CU_MEMORYTYPE_HOST)
+    return driver().cuMemcpyHtoDAsync(box.dst.Device + to, static_cast<std::byte*>(box.src.Host) + from, size, stream);
+  if (box.dst.MemoryType == CU_MEMORYTYPE_HOST)
+    return driver().cuMemcpyDtoHAsync(static_cast<std::byte*>(box.dst.Host) + to, box.src.Device + from, size, stream);
+  return driver().cuMemcpyDtoDAsync(box.dst.Device + to, box.src.Device + from, size, stream);
 }
 
 }  // namespace
+
+void copy_rows(const CUDA_MEMCPY2D& box, CUstream stream) {
+  if (box.Height > 1) {
+    // The driver may refuse a pitch that cuMemAllocPitch did not choose, and refuses one above the card's limit.
+    const CUresult result = driver().cuMemcpy2DAsync(&box, stream);
+    if (result != CUDA_ERROR_INVALID_VALUE) return check(result, "copy memory");
+  }
+  for (size_t row = 0; row < box.Height; ++row) check(copy_row(box, row, stream), "copy memory");
+}
 
 bool Staging::is_worth_having(size_t size) {
   moved_without_ += size;

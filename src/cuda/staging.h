@@ -18,6 +18,9 @@ struct Transfer {
   size_t width, rows;
 };
 
+/// Starts a copy of rows of any pitch. At least one side is on the card, and the context must be current.
+void copy_rows(const CUDA_MEMCPY2D& box, CUstream stream);
+
 /// The card can reach only pinned memory. The driver fills its own on one thread, which is far slower than the bus, so
 /// large transfers go through ours, which the thread pool fills.
 class Staging {

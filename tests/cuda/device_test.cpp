@@ -219,4 +219,22 @@ TEST_CASE("The driver assembles a program once for each of its versions") {
   setenv("CRULLER_CACHE_DIR", usual.c_str(), 1);
 }
 
+TEST_CASE("Rows are copied even if the driver refuses their pitch") {
+  const Session cl = on_stand_in();
+  stand_in().is_strict_on_pitches = true;
+  std::vector<uint8_t> given(100), back(100), expected(100);
+  std::iota(given.begin(), given.end(), 1);
+  const Mem first = cl.buffer(size_t{200}), second = cl.buffer(size_t{200});
+  const size_t start[3] = {}, box[3] = {7, 5, 1};
+  CHECK(clEnqueueWriteBufferRect(cl.queue, first, CL_TRUE, start, start, box, 13, 0, 11, 0, given.data(), 0, nullptr,
+                                 nullptr) == CL_SUCCESS);
+  CHECK(clEnqueueCopyBufferRect(cl.queue, first, second, start, start, box, 13, 0, 17, 0, 0, nullptr, nullptr) ==
+        CL_SUCCESS);
+  CHECK(clEnqueueReadBufferRect(cl.queue, second, CL_TRUE, start, start, box, 17, 0, 9, 0, back.data(), 0, nullptr,
+                                nullptr) == CL_SUCCESS);
+  stand_in().is_strict_on_pitches = false;
+  for (size_t i = 0; i < box[0] * box[1]; ++i) expected[i / 7 * 9 + i % 7] = given[i / 7 * 11 + i % 7];
+  CHECK(back == expected);
+}
+
 }  // namespace cruller::test

@@ -136,6 +136,8 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUs
 }
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D* box, CUstream) {
   if (box->WidthInBytes > std::min(box->src.Pitch, box->dst.Pitch)) return invalid_value;
+  if (stand_in().is_strict_on_pitches && (box->src.Pitch | box->dst.Pitch) % texture_alignment != 0)
+    return invalid_value;
   return in_context([&] {
     for (size_t y = 0; y < box->Height; ++y)
       std::memcpy(bytes_at(box->dst) + y * box->dst.Pitch, bytes_at(box->src) + y * box->src.Pitch, box->WidthInBytes);

@@ -24,6 +24,7 @@ struct StandIn {
   size_t launch_parameter = 0;  ///< How many parameters the kernel has of its own.
   int allocations = 0;          ///< Of memory, textures and graphs, that have not been freed.
   int assemblies = 0;
+  bool is_strict_on_pitches = false;  ///< It takes only those that cuMemAllocPitch might choose.
   int driver_version = 12040;
   int next_fault = 0;    ///< What the next wait for a stream returns.
   int next_refusal = 0;  ///< What the next launch returns.
