@@ -55,6 +55,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CrullerConfig.cmake ${CMAKE_CURRENT_BI
 file(RELATIVE_PATH includes_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cruller.pc.in cruller.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cruller.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+configure_file(OpenCL.pc.in OpenCL.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OpenCL.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/cruller/pkgconfig COMPONENT development)
 install_notices(development libcruller-dev libxxhash-dev)
 
 # Without it CPack refuses to make a Debian package, and says that the maintainer is missing.

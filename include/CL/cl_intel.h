@@ -79,8 +79,14 @@ CRULLER_INTEL_CALL(cl_mem, clCreateBufferFromLibvaIntel, (cl_context context, un
 CRULLER_INTEL_CALL(cl_mem, clCreateImageFromLibvaIntel, (cl_context context, const cl_libva_image* info, cl_int* code));
 CRULLER_INTEL_CALL(cl_mem, clCreateBufferFromFdINTEL,
                    (cl_context context, const cl_import_buffer_info_intel* info, cl_int* code));
-CRULLER_INTEL_CALL(cl_mem, clCreateImageFromFdINTEL,
-                   (cl_context context, const cl_import_image_info_intel* info, cl_int* code));
+__attribute__((visibility("default"))) cl_mem clCreateImageFromFdINTEL(cl_context context,
+                                                                       const cl_import_image_info_intel* info,
+                                                                       cl_int* code);
+/* ffmpeg's configure takes this type to mean that the driver is Beignet, and ffmpeg then accepts no other for VA-API
+ * frames. So Cruller's OpenCL.pc hides it. */
+#ifndef CRULLER_DROP_IN
+typedef cl_mem (*clCreateImageFromFdINTEL_fn)(cl_context context, const cl_import_image_info_intel* info, cl_int* code);
+#endif
 /* A new descriptor, the caller's to close, that shares the object's bytes. */
 CRULLER_INTEL_CALL(cl_int, clGetMemObjectFdIntel, (cl_context context, cl_mem object, int* descriptor));
 

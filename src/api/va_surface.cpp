@@ -182,7 +182,9 @@ cl_int clGetDeviceIDsFromVA_APIMediaAdapterINTEL(cl_platform_id platform, cl_va_
                 (set == CL_PREFERRED_DEVICES_FOR_VA_API_INTEL || set == CL_ALL_DEVICES_FOR_VA_API_INTEL),
             CL_INVALID_VALUE, "the type of adapter or the set of devices is not known");
     require(is_va_display(display), CL_DEVICE_NOT_FOUND, "not a VA display, or libva.so.2 is missing");
-    if (set == CL_PREFERRED_DEVICES_FOR_VA_API_INTEL) found.resize(1);
+    // A GPU that reads tiles works on a surface where it lies.
+    const auto gpu = std::ranges::find_if(found, [](const ClDevice* device) { return device->limits().reads_y_tiles; });
+    if (set == CL_PREFERRED_DEVICES_FOR_VA_API_INTEL) found = {gpu == found.end() ? found.front() : *gpu};
     deliver_devices(found, room, devices, count);
   });
 }

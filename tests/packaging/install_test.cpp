@@ -117,4 +117,22 @@ TEST_CASE("the archive defines no name outside OpenCL's and its own") {
   CHECK(count > 100);
 }
 
+TEST_CASE_METHOD(Installed, "OpenCL.pc links the runtime, and does not look like Beignet to ffmpeg's configure") {
+  Launching drop_in = how;
+  drop_in.environment["PKG_CONFIG_PATH"] = prefix() / "lib/cruller/pkgconfig";
+  const auto builds = [&](const fs::path& file) {
+    return run_program({"sh", "-c", "cc \"$0\" $(pkg-config --cflags --libs OpenCL)", file}, drop_in).status == 0;
+  };
+  const auto program = [&](const std::string& body) {
+    return dir.write("probe.c", "#include <CL/cl_intel.h>\nint main(void) { " + body + " }\n");
+  };
+  CHECK(!builds(program("clCreateImageFromFdINTEL_fn call = 0;")));
+  CHECK(builds(program("clCreateBufferFromFdINTEL_fn call = 0; return !clCreateImageFromFdINTEL(0, 0, 0);")));
+  REQUIRE(builds(source_dir() / "examples/minimal/minimal.c"));
+  CHECK(output_of({"./a.out"}, how) == squares);
+
+  program("clCreateImageFromFdINTEL_fn call = clCreateImageFromFdINTEL;");
+  output_of({"sh", "-c", "cc probe.c $(pkg-config --cflags --libs cruller)"}, how);
+}
+
 }  // namespace cruller::test
