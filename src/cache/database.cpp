@@ -51,6 +51,13 @@ Database::Database(std::string path, std::chrono::milliseconds patience)
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
 }
 
+Database::Database() : path_("a database in memory"), handle_(nullptr, sqlite3_close) {
+  sqlite3* handle = nullptr;
+  const int result = sqlite3_open_v2(":memory:", &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(handle);
+  check(result);
+}
+
 int Database::on_busy(void* self, int attempts) {
   auto& patience = static_cast<Database*>(self)->patience_;
   if (patience.count() <= 0) return 0;
@@ -78,6 +85,16 @@ void Database::check(int result) const {
 }
 
 void Database::script(const char* sql) const { check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr)); }
+
+void Database::overwrite_with(const Database& source) const {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);  // The file is taken to be empty.
+  sqlite3_backup* backup = sqlite3_backup_init(handle_.get(), "main", source.handle_.get(), "main");
+  if (!backup) return check(sqlite3_errcode(handle_.get()));
+  const int copied = sqlite3_backup_step(backup, -1);
+  const int finished = sqlite3_backup_finish(backup);
+  check(copied);
+  check(finished);
+}
 
 bool Database::has_moved() const {
   int moved = 0;

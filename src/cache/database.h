@@ -52,6 +52,8 @@ class Database {
  public:
   /// Opens a file that exists, for writing if it may be written. `patience` is for all waits on locks together.
   Database(std::string path, std::chrono::milliseconds patience);
+  /// An empty one, in memory.
+  Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
@@ -73,6 +75,9 @@ class Database {
     return statement.next() ? statement.integer(0) : 0;
   }
 
+  /// Takes all of another's content in one transaction, under SQLite's locks, however damaged this file is.
+  void overwrite_with(const Database& source) const;
+
   /// Whether the path names another file now than the one that is open.
   bool has_moved() const;
 
@@ -88,7 +93,7 @@ class Database {
 
   ForkBarrier barrier_;
   std::string path_;
-  std::chrono::steady_clock::duration patience_;
+  std::chrono::steady_clock::duration patience_{};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

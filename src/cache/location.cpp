@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 
@@ -40,21 +40,15 @@ std::string configured_folder() {
 }
 
 uint64_t parse_size(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  std::string_view unit(end, text.end());
-  if (unit.starts_with(' ')) unit.remove_prefix(1);
-  int shift = 0;
-  if (const size_t at = unit.empty() ? std::string_view::npos : std::string_view("KkMmGg").find(unit[0]);
-      at != std::string_view::npos) {
-    shift = 10 * static_cast<int>(at / 2 + 1);
-    unit.remove_prefix(1);
+  if (const std::optional<Quantity> size = parse_quantity(text)) {
+    std::string_view unit = size->unit;
+    const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
+    if (power > 0) unit.remove_prefix(unit.substr(1).starts_with('i') ? 2 : 1);
+    const double bytes = std::ldexp(size->number, 10 * static_cast<int>(power));
+    const bool is_whole = power > 0 || bytes == std::floor(bytes);
+    if ((unit.empty() || unit == "b") && is_whole && bytes < 0x1p63) return static_cast<uint64_t>(bytes);
   }
-  if (problem != std::errc() || !(unit.empty() || unit == "B" || unit == "iB") ||
-      number > (uint64_t{INT64_MAX} >> shift)) {
-    throw Error("'", text, "' is not a size such as 500K, 256M or 2G");
-  }
-  return number << shift;
+  throw Error("'", text, "' is not a size such as 500K, 256M or 1.5G");
 }
 
 uint64_t configured_size_limit() {

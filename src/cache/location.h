@@ -15,7 +15,7 @@ inline constexpr uint64_t default_size_limit = uint64_t{256} << 20;
 std::string configured_folder();
 /// Throws Error if CRULLER_CACHE_SIZE is not a size.
 uint64_t configured_size_limit();
-/// A number with an optional K, M or G, in powers of 1,024. Throws Error on anything else.
+/// A number with an optional K, M, G or T in any usual spelling, in powers of 1,024. Throws Error on anything else.
 uint64_t parse_size(std::string_view text);
 
 /// The bundles that CRULLER_BUNDLES names, then those in the system's folders.

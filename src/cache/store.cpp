@@ -42,6 +42,28 @@ uint64_t bytes_in_use(const Database& database) {
   return (database.run("PRAGMA page_count") - database.run("PRAGMA freelist_count")) * database.run("PRAGMA page_size");
 }
 
+void create_table(const Database& database) {
+  database.script(
+      concat(store_schema, "PRAGMA application_id=", store_application_id, ";PRAGMA user_version=", store_version)
+          .c_str());
+}
+
+/// Returns the least number that a row was given.
+int64_t insert_rows(const Database& database, std::span<const Row> rows) {
+  int64_t first = INT64_MAX;
+  for (const Row& row : rows) {
+    const Keys& keys = row.entry.keys;
+    database.run("REPLACE INTO entries VALUES(NULL, ?, ?, ?, ?, ?, ?)", as_bytes(keys.request),
+                 as_bytes(row.entry.variant()), as_bytes(keys.source), microseconds_now(), write_entry(row.entry),
+                 row.recipe);
+    first = std::min(first, database.run("SELECT last_insert_rowid()"));
+    database.run(
+        "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE key = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        as_bytes(keys.request), variants_per_key);
+  }
+  return first;
+}
+
 }  // namespace
 
 std::unique_ptr<Database> Store::open_if_private() const {
@@ -79,27 +101,26 @@ std::unique_ptr<Database> Store::open_to_read() const {
   return has_table(*database) ? std::move(database) : nullptr;
 }
 
+std::unique_ptr<Database> Store::open_or_create() const {
+  if (auto database = open_if_private()) return database;
+  make_private_folder(folder_);
+  // Opening and closing the file would drop the locks that this process's other threads hold on it.
+  if (mknod(path().c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST &&
+      !Descriptor(open(path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600))) {
+    throw Error("cannot write ", path(), ": ", system_cause());
+  }
+  auto database = open_if_private();
+  if (!database) throw Error(path(), " was removed while it was being made");
+  return database;
+}
+
 void Store::write(const std::function<void(const Database&)>& change) const {
   const WriteGuard guard;
-  auto database = open_if_private();
-  if (!database) {
-    make_private_folder(folder_);
-    // Opening and closing the file would drop the locks that this process's other threads hold on it.
-    if (mknod(path().c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST &&
-        !Descriptor(open(path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600))) {
-      throw Error("cannot write ", path(), ": ", system_cause());
-    }
-    database = open_if_private();
-    if (!database) throw Error(path(), " was removed while it was being made");
-  }
+  const auto database = open_or_create();
   // auto_vacuum counts only before the first page is written. On a later file, setting it would be a commit of its own.
   if (database->run("PRAGMA page_count") == 0) database->script("PRAGMA synchronous=OFF; PRAGMA auto_vacuum=FULL");
   database->script("PRAGMA synchronous=FULL; PRAGMA secure_delete=OFF; PRAGMA cache_spill=OFF; BEGIN IMMEDIATE");
-  if (!has_table(*database)) {
-    database->script(
-        concat(store_schema, "PRAGMA application_id=", store_application_id, ";PRAGMA user_version=", store_version)
-            .c_str());
-  }
+  if (!has_table(*database)) create_table(*database);
   change(*database);
   database->script("COMMIT");
 }
@@ -133,24 +154,11 @@ std::vector<Entry> Store::neighbours(const Digest& source) const {
 void Store::note_use(int64_t row) const { UseTimes::note(times_path(), row); }
 
 void Store::add(std::span<const Row> rows, uint64_t size_limit) const {
-  const auto insert = [&](const Database& database) {
-    int64_t first_new = INT64_MAX;
-    for (const Row& row : rows) {
-      const Keys& keys = row.entry.keys;
-      database.run("REPLACE INTO entries VALUES(NULL, ?, ?, ?, ?, ?, ?)", as_bytes(keys.request),
-                   as_bytes(row.entry.variant()), as_bytes(keys.source), microseconds_now(), write_entry(row.entry),
-                   row.recipe);
-      first_new = std::min(first_new, database.run("SELECT last_insert_rowid()"));
-      database.run(
-          "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE key = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-          as_bytes(keys.request), variants_per_key);
-    }
-    evict(database, size_limit, first_new);
-  };
+  const auto insert = [&](const Database& database) { evict(database, size_limit, insert_rows(database, rows)); };
   try {
     write(insert);
   } catch (const Damaged&) {
-    destroy();
+    replace({});
     write(insert);
   }
 }
@@ -202,20 +210,20 @@ void Store::check() const {
   if (verdict.next() && verdict.bytes(0) != "ok") throw Damaged(path(), " is damaged: ", verdict.bytes(0));
 }
 
+// Removing or renaming a database or its journal that another process has open is a way to corrupt it ("How To Corrupt
+// An SQLite Database File", 1.3 and 2.4). So the file stays, and SQLite rewrites it.
 void Store::replace(std::span<const Row> rows) const {
-  const Store draft(folder_ + "/draft", patience_);
-  draft.destroy();
-  draft.add(rows, UINT64_MAX);
-  unlink((path() + "-journal").c_str());
-  if (rename(draft.path().c_str(), path().c_str()) != 0) throw Error("cannot replace ", path(), ": ", system_cause());
-  rmdir(draft.folder_.c_str());
-}
-
-void Store::destroy() const {
-  // The journal goes first: beside a new database, an old one would be played back into it.
-  for (const std::string& file : {path() + "-journal", path(), times_path()}) {
-    if (::remove(file.c_str()) != 0 && errno != ENOENT) throw Error("cannot remove ", file, ": ", system_cause());
+  const WriteGuard guard;
+  if (struct stat status{}; stat(path().c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (::remove(path().c_str()) != 0) throw Error("cannot remove ", path(), ": ", system_cause());
   }
+  const auto database = open_or_create();
+  const Database draft;
+  draft.script("PRAGMA auto_vacuum=FULL");
+  create_table(draft);
+  insert_rows(draft, rows);
+  database->overwrite_with(draft);
+  unlink(times_path().c_str());  // The rows have new numbers.
 }
 
 }  // namespace cruller::cache

@@ -51,10 +51,8 @@ class Store {
   void remove(std::span<const int64_t> rows) const;
   /// SQLite's own check of the file. Throws Damaged.
   void check() const;
-  /// Puts a new database, of these rows, in the place of the old in one step.
+  /// Leaves these rows alone in the database, in one step, whatever it held and however damaged it was.
   void replace(std::span<const Row> rows) const;
-  /// Removes the files, whatever they hold.
-  void destroy() const;
 
  private:
   /// Null if there is no database, or it has no table yet.
@@ -62,6 +60,7 @@ class Store {
   /// Runs `change` as one transaction.
   void write(const std::function<void(const Database&)>& change) const;
   std::unique_ptr<Database> open_if_private() const;
+  std::unique_ptr<Database> open_or_create() const;
   bool has_table(const Database& database) const;
   void evict(const Database& database, uint64_t size_limit, int64_t first_new) const;
   std::string times_path() const { return folder_ + "/cache.used"; }

@@ -33,6 +33,7 @@ struct Arguments {
   bool rebuild = false;
   bool append = false;
   bool repair = false;
+  bool with_headers = false;
   bool gpu_test = false;
   std::string emit;
 
@@ -49,6 +50,8 @@ int list(const Arguments& arguments);
 int stats(const Arguments& arguments);
 int verify(const Arguments& arguments);
 int clear(const Arguments& arguments);
+int bundle(const Arguments& arguments);
+int check(const Arguments& arguments);
 int export_bundle(const Arguments& arguments);
 int import_bundles(const Arguments& arguments);
 int compile(const Arguments& arguments);

@@ -16,7 +16,10 @@ int compile(const Arguments& arguments) {
   request.source_name = path;
 
   cache::Headers headers;
-  const wire::Response response = build::Compiler().compile(request, headers, [] {}).response;
+  protect_input(path, arguments.output);
+  const build::Compiled compiled = build::Compiler().compile(request, headers, [] {});
+  for (const cache::Lookup& lookup : compiled.lookups) protect_input(lookup.path, arguments.output);
+  const wire::Response& response = compiled.response;
   std::fputs(response.log.c_str(), stderr);
   if (arguments.output.empty()) std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
   if (!response.ok) return 1;

@@ -25,6 +25,12 @@ std::string_view ignored_because(Setting which) {
   return {};
 }
 
+bool runs_here(const cache::Entry& entry) {
+  return std::ranges::any_of(this_machine().devices, [&](const Machine::Device& device) {
+    return std::ranges::count(targets_that_run_on(*device.target), entry.target, &Target::name) > 0;
+  });
+}
+
 class Examination {
  public:
   void devices() {
@@ -39,8 +45,10 @@ class Examination {
 
   void compiler() {
     if (const std::string socket = build::configured_service(); !socket.empty()) {
-      check("service",
-            [&] { add("ok", "service", concat(socket, ", build ", build::Connection::dial(socket)->compiler_id())); });
+      check("service", [&] {
+        add("ok", "service", concat(socket, ", build ", build::Connection::dial(socket)->compiler_id()));
+        can_build_ = true;
+      });
     }
     const build::LocalCompiler local = build::find_local_compiler();
     if (!local.absence.empty() && local.path.empty()) {
@@ -56,6 +64,7 @@ class Examination {
       const wire::Response response = build::await_compile(*connection, headers).response;
       if (!response.ok) throw Error(local.path, " failed on a small kernel: ", response.log);
       add("ok", "compiler", concat(local.path, ", build ", connection->compiler_id()));
+      can_build_ = true;
     });
   }
 
@@ -69,6 +78,7 @@ class Examination {
       store.each([&](const cache::Row& row) {
         if (!row.damage.empty()) throw Error(store.path(), ": ", row.damage, " (`cruller verify --repair` mends that)");
         ++entries;
+        can_build_ = can_build_ || runs_here(row.entry);
       });
       store.check();
       std::filesystem::path nearest = std::filesystem::absolute(folder);
@@ -87,16 +97,23 @@ class Examination {
       check("bundle", [&] {
         const std::vector<cache::Entry> entries = cache::Bundle::open_file(path).entries();
         std::ranges::for_each(entries, cache::check_entry);
-        const auto here = std::ranges::count_if(entries, [&](const cache::Entry& entry) {
-          return std::ranges::any_of(native_targets(), [&](const Target* native) {
-            return std::ranges::count(targets_that_run_on(*native), entry.target, &Target::name) > 0;
-          });
-        });
+        const auto here = std::ranges::count_if(entries, runs_here);
+        can_build_ |= here > 0;
         add(here ? "ok" : "note", "bundle",
             concat(path, ", ", count_of(entries.size(), "entry", "entries"), ", ", here,
                    " for this machine's targets"));
       });
     }
+  }
+
+  void builds() {
+    check("builds", [&] {
+      if (!can_build_) {
+        throw Error(
+            "this machine can build nothing but kernels that are embedded in a program: it has no working compiler, "
+            "and no cache or bundle has an entry for its targets");
+      }
+    });
   }
 
   void environment() {
@@ -147,6 +164,7 @@ class Examination {
 
   std::vector<std::vector<std::string>> findings_;
   bool healthy_ = true;
+  bool can_build_ = false;
 };
 
 }  // namespace
@@ -158,6 +176,7 @@ int doctor(const Arguments& arguments) {
   examination.compiler();
   examination.writable_cache();
   examination.bundles();
+  examination.builds();
   examination.environment();
   return examination.report(arguments.json);
 }

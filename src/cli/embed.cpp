@@ -94,6 +94,9 @@ int embed(const Arguments& arguments) {
                  "  cruller_add_bundle(bundle, sizeof bundle - 1);\n}\n");
 
   const std::string stem = arguments.output.substr(0, arguments.output.size() - 1);
+  for (const std::string& path : read) {
+    for (const char* ending : {"c", "h", "d"}) protect_input(path, stem + ending);
+  }
   replace_file(stem + "h", header + "\n#ifdef __cplusplus\n}\n#endif\n", less_umask(0666));
   replace_file(stem + "d", dependencies + "\n", less_umask(0666));
   replace_file(arguments.output, code, less_umask(0666));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <map>
 #include <thread>
 
@@ -73,6 +74,12 @@ cache::Store open_store() {
 }
 
 std::string read_input(const std::string& path) { return read_whole_file(path, size_t{2} << 30); }
+
+void protect_input(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(input, output, absent))
+    throw UsageError("writing ", output, " would overwrite the input ", input, "; choose another output");
+}
 
 wire::Request request_for_file(const std::string& path, std::string_view content, const std::string& options,
                                const Target& target) {

@@ -32,6 +32,8 @@ cache::Store open_store();
 
 /// A bundle, a recording or a kernel file, whole.
 std::string read_input(const std::string& path);
+/// Throws UsageError if the two paths lead to one file.
+void protect_input(const std::string& input, const std::string& output);
 /// The build of a kernel file, as a host would ask for it.
 wire::Request request_for_file(const std::string& path, std::string_view content, const std::string& options,
                                const Target& target);

@@ -57,6 +57,23 @@ class CommandLine {
     flag("--append", arguments_.append, "Keep what the recording already holds");
     command_->add_option("command", arguments_.files, "The program and its arguments, after --")->required();
 
+    add("bundle", bundle, "Compile recordings and kernel files into a sealed bundle that holds exactly those builds");
+    files("Recordings from `cruller record`, and kernel files")->required();
+    output("The bundle to write")->required();
+    build_options();
+    targets("The targets to build for. Default: as recorded, or for a kernel file, this machine's");
+    jobs();
+    flag("-q,--quiet", arguments_.quiet, "Show no progress");
+    json();
+
+    add("check", check, "Check that bundles serve every build of recordings, on a machine with nothing else");
+    files("Bundles, and recordings or kernel files")->required();
+    build_options();
+    targets("The machine's targets. Default: as recorded, or for a kernel file, this machine's");
+    flag("--with-headers", arguments_.with_headers, "The machine has the kernels' headers");
+    flag("-q,--quiet", arguments_.quiet, "Show only what fails");
+    json();
+
     add("compile", compile, "Compile one file past the cache, to check it or to see a stage of the compiler");
     files("The kernel file")->required()->expected(1);
     build_options();

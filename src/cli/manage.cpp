@@ -1,4 +1,4 @@
-// clear, export and import.
+// clear and import.
 #include <algorithm>
 
 #include "cache/bundle.h"
@@ -20,7 +20,7 @@ int clear(const Arguments& arguments) {
     store.remove(rows);
   } catch (const cache::Unreadable&) {
     if (!filter.takes_all()) throw;
-    store.destroy();
+    store.replace({});
   }
   if (rows.empty() && !arguments.selection.keys.empty())
     throw Error("no entry has the key ", arguments.selection.keys[0]);
@@ -28,34 +28,6 @@ int clear(const Arguments& arguments) {
     print_json({{"removed", rows.size()}});
   } else {
     print("removed ", count_of(rows.size(), "entry", "entries"));
-  }
-  return 0;
-}
-
-int export_bundle(const Arguments& arguments) {
-  const Filter filter(arguments.selection);
-  const cache::Store store = open_store();
-  std::vector<cache::Entry> entries;
-  store.each([&](cache::Row& row) {
-    if (!row.damage.empty())
-      throw Error(store.path(), ": ", row.damage, "; run `cruller verify --repair`, and warm it again");
-    if (filter.takes(row)) entries.push_back(std::move(row.entry));
-  });
-  if (entries.empty())
-    throw Error(store.path(), filter.takes_all() ? " is empty" : " has no such entries", "; see `cruller warm`");
-  const std::string compiler = build::Compiler().id();
-  std::vector<cache::Entry> current;  // Last, so that they win.
-  std::ranges::copy_if(entries, std::back_inserter(current),
-                       [&](const cache::Entry& entry) { return entry.compiler == compiler; });
-  std::ranges::move(current, std::back_inserter(entries));
-  const std::string bytes = cache::write_bundle(std::move(entries));
-  const size_t count = cache::Bundle::in_memory(bytes).entries().size();
-  replace_file(arguments.output, bytes, 0444);
-  if (arguments.json) {
-    print_json({{"path", arguments.output}, {"entries", count}, {"size", bytes.size()}});
-  } else {
-    tell("wrote ", count_of(count, "entry", "entries"), " to ", arguments.output, " (", size_in_words(bytes.size()),
-         ")");
   }
   return 0;
 }

@@ -46,6 +46,30 @@ SettingState& setting_state() {
   return state;
 }
 
+std::string with_home(const std::string& path) {
+  const char* home = secure_getenv("HOME");
+  return home && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
+}
+
+/// Unit files and files of variables leave in what a shell would deal with: quotes, carriage returns and `~`.
+std::string tidied(Setting which, std::string_view value) {
+  value = trim(value);
+  if (value.size() >= 2 && value.front() == value.back() && (value.front() == '"' || value.front() == '\''))
+    value = trim(value.substr(1, value.size() - 2));
+  if (value.empty()) return {};
+  std::string word = lower_case(value);
+  switch (which) {
+    case Setting::cache_dir:
+    case Setting::compiler: return word == "none" ? word : with_home(std::string(value));
+    case Setting::record:
+    case Setting::trace: return with_home(std::string(value));
+    case Setting::bundles: return join(split(value, ':'), ":", with_home);
+    case Setting::cpu_target: std::ranges::replace(word, '_', '-'); return word;
+    case Setting::cache_size: return std::string(value);
+    default: return word;
+  }
+}
+
 }  // namespace
 
 std::span<const SettingInfo> all_settings() { return setting_table; }
@@ -61,9 +85,9 @@ std::string setting(Setting which) {
   const auto index = static_cast<size_t>(which);
   SettingState& state = setting_state();
   const std::lock_guard lock(state.mutex);
-  if (state.by_call[index]) return *state.by_call[index];
+  if (state.by_call[index]) return tidied(which, *state.by_call[index]);
   const char* value = secure_getenv(setting_table[index].variable);
-  return value ? value : "";
+  return value ? tidied(which, value) : "";
 }
 
 void set_setting(Setting which, std::optional<std::string_view> value) {

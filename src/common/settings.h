@@ -35,7 +35,7 @@ std::span<const SettingInfo> all_settings();
 /// The setting of a variable's name, such as "CRULLER_CACHE_DIR".
 std::optional<Setting> find_setting(std::string_view variable);
 
-/// Empty if it is not set.
+/// Empty if it is not set. It has no spaces or quotes around it, a path's `~` is the home, and words are in lower case.
 std::string setting(Setting which);
 /// With no value, the environment decides again.
 void set_setting(Setting which, std::optional<std::string_view> value);

@@ -1,5 +1,8 @@
 #include "common/text.h"
 
+#include <algorithm>
+#include <charconv>
+
 namespace cruller {
 
 std::vector<std::string> split(std::string_view list, char separator) {
@@ -14,6 +17,27 @@ std::vector<std::string> split_names(std::string_view list, char separator) {
   std::string tight(list);
   std::erase(tight, ' ');
   return split(tight, separator);
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+  return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;  // Whatever the locale.
+  return lower;
+}
+
+std::optional<Quantity> parse_quantity(std::string_view text) {
+  text = trim(text);
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+  double number = 0;
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), number);
+  if (problem != std::errc() || end != digits.end()) return std::nullopt;
+  return Quantity{number, lower_case(trim(text.substr(digits.size())))};
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -1,6 +1,7 @@
 // Lists and bytes as text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,17 @@ namespace cruller {
 std::vector<std::string> split(std::string_view list, char separator);
 /// The same for a list of names, in which spaces do not count.
 std::vector<std::string> split_names(std::string_view list, char separator);
+
+/// Without white space at its ends.
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+struct Quantity {
+  double number;
+  std::string unit;  ///< In lower case. It may be empty.
+};
+/// A decimal number that is not negative, and the word after it, as in `1.5G` or `30 s`.
+std::optional<Quantity> parse_quantity(std::string_view text);
 
 /// The items, or the text that `part` gives for each.
 template <class Items, class Part>

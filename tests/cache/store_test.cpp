@@ -167,6 +167,24 @@ TEST_CASE_METHOD(OpenCache, "a damaged cache gives no wrong code, and heals") {
   }
 }
 
+TEST_CASE_METHOD(OpenCache, "a damaged cache is not replaced under another process that has it open") {
+  const bool is_repair = GENERATE(false, true);
+  const cache::Store hasty(folder, std::chrono::milliseconds(20));
+  const cache::Row row = sample_row(1);
+  const auto mend = [&] { is_repair ? hasty.replace({&row, 1}) : hasty.add({&row, 1}, UINT64_MAX); };
+  auto other = run_sql("PRAGMA user_version = 1000; BEGIN; SELECT count(*) FROM entries");
+  const std::string before = read_file(store.path());
+  CHECK_THROWS_AS(mend(), cache::Locked);
+  CHECK(read_file(store.path()) == before);
+
+  REQUIRE(sqlite3_exec(other.get(), "COMMIT", nullptr, nullptr, nullptr) == SQLITE_OK);
+  mend();
+  CHECK(served_code(store, 1));
+  REQUIRE(sqlite3_exec(other.get(), "DELETE FROM entries", nullptr, nullptr, nullptr) == SQLITE_OK);
+  CHECK(!served_code(store, 1));  // The two still share one file.
+  store.check();
+}
+
 TEST_CASE_METHOD(OpenCache, "a limit on file size fails the write, and spares the process") {
   std::fflush(nullptr);  // ThreadSanitizer flushes in the child's _exit, where a long log would pass the limit.
   const pid_t child = fork();
@@ -208,7 +226,12 @@ TEST_CASE("sizes are read with their units") {
   CHECK(cache::parse_size("256M") == 256 << 20);
   CHECK(cache::parse_size("3 KiB") == 3072);
   CHECK(cache::parse_size("2GB") == uint64_t{2} << 30);
-  for (const char* text : {"", "M", "-1", "1.5G", "1T", "99999999999G"})
+  CHECK(cache::parse_size("500mb") == 500 << 20);
+  CHECK(cache::parse_size(" 1.5G\r") == 1536 << 20);
+  CHECK(cache::parse_size(".5 gib") == 512 << 20);
+  CHECK(cache::parse_size("64Mi") == 64 << 20);
+  CHECK(cache::parse_size("1T") == uint64_t{1} << 40);
+  for (const char* text : {"", "M", "-1", "1,5G", "1.5", "1.2.3M", "nan", "1e3", "2 GG", "99999999999G"})
     CHECK_THROWS_WITH(cache::parse_size(text), Contains("not a size"));
 }
 

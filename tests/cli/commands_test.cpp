@@ -127,4 +127,65 @@ TEST_CASE_METHOD(Desk, "after an upgrade, one command rebuilds the cache, with n
   CHECK(host(1) == sum(1, "cached"));
 }
 
+TEST_CASE_METHOD(Desk, "settings work as people type them") {
+  const auto [variable, value] = GENERATE(table<const char*, const char*>({{"CRULLER_CACHE_SIZE", "500mb"},
+                                                                           {"CRULLER_CACHE_SIZE", "1.5G"},
+                                                                           {"CRULLER_CACHE_SIZE", "\"64M\"\r"},
+                                                                           {"CRULLER_CACHE_DIR", "~/cache\r"},
+                                                                           {"CRULLER_DEVICE", " CPU "},
+                                                                           {"CRULLER_CPU_TARGET", "X86_64-v2"},
+                                                                           {"CRULLER_COMPILE_TIMEOUT", "2m"}}));
+  CAPTURE(variable, value);
+  const Launching clean = how;
+  how.environment["HOME"] = dir.path();
+  how.environment[variable] = value;
+  CHECK(host(1) == sum(1, "compiled"));
+  how = clean;
+  CHECK(report({"stats"})["entries"] == 1);
+}
+
+TEST_CASE_METHOD(Desk, "a size limit that cannot be read is named, and builds are still kept") {
+  how.environment["CRULLER_CACHE_SIZE"] = "1,5G";
+  CHECK_THAT(run_program(host_words(1), how).err, Contains("CRULLER_CACHE_SIZE: '1,5G' is not a size"));
+  CHECK(host(1) == sum(1, "cached"));
+  CHECK(cruller({"doctor"}).status == 1);
+}
+
+TEST_CASE_METHOD(Desk, "the doctor fails on a machine that can build nothing") {
+  must({"bundle", "-o", "gen.bundle", "scaled.cl", "--options", "-DOFFSET=1", "--target", "gen9"});
+  must({"bundle", "-o", "cpu.bundle", "scaled.cl", "--options", "-DOFFSET=1", "--target", "x86-64-v2"});
+  how.environment["CRULLER_COMPILER"] = "none";
+  how.environment["CRULLER_BUNDLES"] = "gen.bundle";
+  CHECK(cruller({"doctor"}).status == 0);  // The cache has the entry.
+  const Ended ended = cruller({"--cache-dir", "none", "doctor"});
+  CHECK(ended.status == 1);
+  CHECK_THAT(ended.out, Contains("can build nothing"));
+  how.environment["CRULLER_BUNDLES"] = "cpu.bundle";
+  CHECK(cruller({"--cache-dir", "none", "doctor"}).status == 0);
+}
+
+TEST_CASE_METHOD(Desk, "no command writes over what it reads") {
+  fs::create_symlink("scaled.cl", dir.path() / "link");
+  dir.write("own.cl", "#include \"own.h\"\nkernel void k() {}");
+  dir.write("own.h", "// Mine.");
+  host(1);
+  const std::pair<Words, const char*> cases[] = {
+      {{"compile", "scaled.cl", "--options", "-DOFFSET=1", "-o", "./scaled.cl"}, "scaled.cl"},
+      {{"compile", "scaled.cl", "--options", "-DOFFSET=1", "-o", "link"}, "scaled.cl"},
+      {{"compile", "scaled.cl", "--options", "-DOFFSET=1", "--emit", "asm", "-o", "scale.h"}, "scale.h"},
+      {{"bundle", "scaled.cl", "--options", "-DOFFSET=1", "-o", "scaled.cl"}, "scaled.cl"},
+      {{"bundle", "scaled.cl", "--options", "-DOFFSET=1", "-o", "scale.h"}, "scale.h"},
+      {{"embed", "own.cl", "-o", "own.c"}, "own.h"},
+      {{"export", "-o", "cache/cache.db"}, "cache/cache.db"},
+  };
+  for (const auto& [words, file] : cases) {
+    CAPTURE(words);
+    const std::string before = read_file(dir.path() / file);
+    const Ended ended = cruller(words);
+    CHECK(ended.status == 2);
+    CHECK_THAT(ended.err, Contains("would overwrite"));
+    CHECK((read_file(dir.path() / file) == before));
+  }
+}
+
 }  // namespace cruller::test

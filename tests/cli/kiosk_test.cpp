@@ -80,4 +80,31 @@ TEST_CASE_METHOD(Desk, "a program can carry the compiler inside") {
   CHECK(fs::file_size(app[0]) > fs::file_size(build_dir() / "cruller-compiler"));
 }
 
+TEST_CASE_METHOD(Desk, "a kiosk's second release holds only its own builds, and a stale bundle fails its check") {
+  Words recording = {"record", "-o", "app.builds", "--"};
+  for (const std::string& word : host_words(4)) recording.push_back(word);
+  if (GENERATE(false, true)) recording.emplace_back("link");
+  must(recording);
+  must({"bundle", "-o", "first.bundle", "app.builds", "--target", "x86-64-v2,gen9"});
+  must({"check", "first.bundle", "app.builds", "--target", "cpu,gen9"});
+  CHECK_THAT(cruller({"check", "first.bundle", "app.builds", "--target", "gen8"}).err, Contains("built for target"));
+
+  dir.write("scale.h", "#define SCALE 5\n");
+  must(recording);
+  const Ended stale = cruller({"check", "first.bundle", "app.builds"});
+  CHECK(stale.status == 1);
+  CHECK_THAT(stale.err, Contains("header scale.h changed"));
+  must({"bundle", "-o", "second.bundle", "app.builds", "--target", "x86-64-v2"});
+  must({"check", "second.bundle", "app.builds"});
+
+  // The cache has both versions by now, and so has all that is exported from it.
+  CHECK_THAT(cruller({"export", "-o", "both.bundle"}).err, Contains("several versions"));
+  CHECK(cruller({"check", "both.bundle", "app.builds"}).status == 1);
+  must({"check", "both.bundle", "app.builds", "--with-headers"});
+
+  fs::remove(dir.path() / "scale.h");
+  how.environment = {{"CRULLER_BUNDLES", "second.bundle"}, {"CRULLER_COMPILER", "none"}, {"CRULLER_CACHE_DIR", "none"}};
+  CHECK(run_program({recording.begin() + 4, recording.end()}, how).out == sum(4, "bundled", 5));
+}
+
 }  // namespace cruller::test

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "cache/entry.h"
 #include "common/program_binary.h"
 #include "common/target.h"
 #include "common/wire.h"
@@ -26,6 +27,7 @@ struct Result {
   std::string log;  ///< The build log; a hit gives the log of the compile that made it.
   ProgramBinary binary;
   Origin origin = Origin::compiler;
+  cache::Entry entry{};  ///< What served, or was made. Only commands have a use for it.
 };
 
 /// One of clCompileProgram's input headers.

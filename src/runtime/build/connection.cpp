@@ -10,12 +10,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "common/settings.h"
+#include "common/text.h"
 #include "common/write_guard.h"
 
 namespace cruller::build {
@@ -95,12 +96,15 @@ void require_trusted_service(int socket, const std::string& path) {
 
 std::chrono::milliseconds configured_time_limit() {
   const std::string text = setting(Setting::compile_timeout);
-  unsigned seconds = limits::compile_seconds;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-  if (!text.empty() && (problem != std::errc() || *end || seconds == 0)) {
-    throw Error("CRULLER_COMPILE_TIMEOUT: '", text, "' is not a whole number of seconds above 0");
+  if (text.empty()) return std::chrono::seconds(limits::compile_seconds);
+  constexpr std::pair<std::string_view, double> units[] = {{"", 1},   {"s", 1},    {"sec", 1}, {"seconds", 1},
+                                                           {"m", 60}, {"min", 60}, {"h", 3600}};
+  const std::optional<Quantity> time = parse_quantity(text);
+  for (const auto& [unit, seconds] : units) {
+    if (time && time->unit == unit && time->number > 0)
+      return std::chrono::seconds(static_cast<int64_t>(std::min(std::ceil(time->number * seconds), 1e9)));
   }
-  return std::chrono::seconds(seconds);
+  throw Error("CRULLER_COMPILE_TIMEOUT: '", text, "' is not a time above 0, such as 90, 90s or 5m");
 }
 
 sockaddr_un socket_address(const std::string& path) {

@@ -19,7 +19,7 @@ class Job {
   Result run() {
     try {
       find_or_compile();
-      if (search_.result.origin != Origin::compiler) record(search_.served_lookups());
+      if (search_.result.origin != Origin::compiler) record(search_.result.entry.lookups);
     } catch (const NoCompiler& error) {
       search_.fail(Status::no_compiler,
                    concat("this program is in no bundle or cache (", explain(), "), and ", error.what()));
@@ -37,7 +37,7 @@ class Job {
     // A stuck process may cost a build under a second, for the search and the write together.
     using namespace std::chrono_literals;
     if (const std::string folder = cache::configured_folder(); !folder.empty()) {
-      store_.emplace(folder, purpose_ == Purpose::warm ? 60s : compiler.is_absent() ? 800ms : 400ms);
+      store_.emplace(folder, purpose_ != Purpose::run ? 60s : compiler.is_absent() ? 800ms : 400ms);
     } else if (purpose_ == Purpose::warm) {
       throw Error("there is no cache to warm; set CRULLER_CACHE_DIR");
     }
@@ -94,18 +94,30 @@ class Job {
     record(compiled.lookups);
     if (!compiled.response.cacheable) {
       const char* reason = "the program uses __DATE__, __TIME__ or __TIMESTAMP__, so it cannot be cached";
-      if (purpose_ == Purpose::warm) throw Error(reason);
+      if (purpose_ != Purpose::run) throw Error(reason);
       return search_.note(reason);
     }
-    if (!store_) return;
+    if (!store_ && purpose_ == Purpose::run) return;
     try {
       cache::Row row;
       row.entry = cache::make_entry(request_, compiled.response, compiled.lookups, compiled.compiler_id);
+      search_.result.entry = row.entry;
+      if (!store_) return;
       row.recipe =
           cache::write_recipe(cache::make_recipe(request_, compiled.lookups, headers_, search_.result.binary.code));
-      store_->add({&row, 1}, cache::configured_size_limit());
+      store_->add({&row, 1}, size_limit());
     } catch (const Error& error) {
       give_up_store(error);
+    }
+  }
+
+  uint64_t size_limit() {
+    try {
+      return cache::configured_size_limit();
+    } catch (const Error& error) {
+      if (purpose_ == Purpose::warm) throw;
+      search_.note(concat(error.what(), "; the limit stays at ", cache::default_size_limit >> 20, "M"));
+      return cache::default_size_limit;
     }
   }
 

@@ -15,6 +15,7 @@ wire::Request make_request(Action action, Language language, std::string_view so
 enum class Purpose {
   run,   ///< A host waits: any trouble with the cache is a note in the log.
   warm,  ///< The entry is what is wanted: bundles do not count, and a build that cannot be stored has failed.
+  ship,  ///< The same, but the entry goes in the result, and the cache only saves time.
 };
 
 /// Reports failure in its result; only std::bad_alloc is thrown.

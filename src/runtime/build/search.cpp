@@ -42,6 +42,10 @@ void Search::each_bundle(const std::function<bool(const cache::Bundle&)>& visit_
       return false;
     }
   };
+  for (const cache::Bundle& bundle : bundles_) {
+    if (attempt([&]() -> const cache::Bundle& { return bundle; })) return;
+  }
+  if (!bundles_.empty()) return;
   for (const std::string_view bytes : memory_bundles()) {
     if (attempt([&] { return cache::Bundle::in_memory(bytes); })) return;
   }
@@ -82,7 +86,7 @@ bool Search::adopt(const cache::Entry& entry, Origin origin, const std::string& 
   result.origin = origin;
   if (logs("cache"))
     say("hit", concat("in ", place, entry.target == request_.target ? "" : ", as built for " + entry.target));
-  served_lookups_ = entry.lookups;
+  result.entry = entry;
   return true;
 }
 

@@ -14,8 +14,9 @@ bool traced(std::string_view name, const std::function<bool()>& step);
 
 class Search {
  public:
-  Search(const wire::Request& request, cache::Headers& headers)
-      : request_(request), headers_(headers), keys_(cache::keys_of(request)) {}
+  /// Any `bundles` take the place of this machine's.
+  Search(const wire::Request& request, cache::Headers& headers, std::span<const cache::Bundle> bundles = {})
+      : request_(request), headers_(headers), bundles_(bundles), keys_(cache::keys_of(request)) {}
 
   const cache::Keys& keys() const { return keys_; }
   /// The request's key, and then its keys for older targets that the device runs too.
@@ -28,8 +29,6 @@ class Search {
   /// Takes the entry that the search of bundles passed over only because none of its headers is here.
   bool adopt_headerless();
   bool adopt(const cache::Entry& entry, Origin origin, const std::string& place);
-  /// Of the entry that was adopted.
-  const std::vector<cache::Lookup>& served_lookups() const { return served_lookups_; }
 
   /// Why nothing served, given the same program's entries elsewhere than in bundles.
   std::string explain(const std::string& compiler, std::vector<cache::Entry> neighbours);
@@ -49,9 +48,9 @@ class Search {
 
   const wire::Request& request_;
   cache::Headers& headers_;
+  const std::span<const cache::Bundle> bundles_;
   const cache::Keys keys_;
   std::optional<cache::Entry> headerless_;
-  std::vector<cache::Lookup> served_lookups_;
   std::vector<std::string> notes_;
 };
 

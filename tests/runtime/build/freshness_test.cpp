@@ -15,7 +15,7 @@ struct Bundling : Workshop {
     const cache::Store store(dir.path() / "cache", std::chrono::seconds(1));
     std::vector<cache::Entry> entries;
     store.each([&](const cache::Row& row) { entries.push_back(row.entry); });
-    store.destroy();
+    store.replace({});
     std::filesystem::permissions(dir.write("bundles/a.bundle", cache::write_bundle(entries)),
                                  std::filesystem::perms::owner_all);
     set_setting(Setting::bundles, (dir.path() / "bundles").string());
