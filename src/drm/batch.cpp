@@ -100,7 +100,7 @@ void Batch::submit() {
     entry.offset = used.object->address();
     entry.relocation_count = used.relocations.size();
     entry.relocs_ptr = reinterpret_cast<uintptr_t>(used.relocations.data());
-    entry.flags = gpu_.pins() ? EXEC_OBJECT_PINNED : 0;
+    entry.flags = gpu_.pins() || (used.object->is_anchored() && gpu_.can_pin()) ? EXEC_OBJECT_PINNED : 0;
   }
   std::iter_swap(std::ranges::find(entries, commands.object_->handle(), &drm_i915_gem_exec_object2::handle),
                  entries.end() - 1);
@@ -118,7 +118,12 @@ void Batch::submit() {
     fail(CL_OUT_OF_RESOURCES,
          "cannot submit a batch to the GPU: ", explained ? gpu_.node().last_fault() : std::strerror(error));
   }
-  for (const auto& entry : entries) objects_.at(entry.handle).object->moved_to(entry.offset);
+  for (const auto& entry : entries) {
+    Object& object = *objects_.at(entry.handle).object;
+    require(!object.is_anchored() || object.address() == entry.offset, CL_OUT_OF_RESOURCES,
+            "the kernel has moved the program's variables, which only Linux 4.5 or later can prevent");
+    object.moved_to(entry.offset);
+  }
 }
 
 void Batch::wait(int64_t limit_ns) {

@@ -43,12 +43,15 @@ GenModule::GenModule(Gpu& gpu, std::shared_ptr<const ProgramBinary> program) : M
   if (image.data.size() > image.data_size) throw Error("the sizes of the program's data make no sense");
   if (image.data_size == 0) return;
   data_ = gpu.create(size_t{image.data_size} + 2 * data_slack);
+  // Kernels may keep a variable's address anywhere, so only constants can follow their object when it moves.
+  const bool has_variables = binary().global_variable_size > 0;
+  if (has_variables) gpu.anchor(data_);
   for (const uint32_t place : image.data_fixups) {
     uint32_t value = 0;
     if (size_t{place} + sizeof value > image.data_size) throw Error("a fixup lies outside the program's data");
     image.data.resize(std::max(image.data.size(), place + sizeof value));
     std::memcpy(&value, &image.data[place], sizeof value);
-    fixups_.emplace_back(data_slack + place, data_slack + value);
+    if (!has_variables) fixups_.emplace_back(data_slack + place, data_slack + value);
     value += data_->address() + data_slack;
     std::memcpy(&image.data[place], &value, sizeof value);
   }

@@ -22,7 +22,7 @@ class GenModule : public Module {
   std::vector<gen::KernelCode> kernels_;
   ObjectRef instructions_;
   ObjectRef data_;
-  std::vector<std::pair<uint32_t, uint32_t>> fixups_;  ///< Places in the object, and the offsets that they point to.
+  std::vector<std::pair<uint32_t, uint32_t>> fixups_;  ///< Places among constants, and the offsets that they point to.
 };
 
 }  // namespace cruller::drm

@@ -56,8 +56,8 @@ Gpu::Gpu(std::unique_ptr<Node> node) : node_(std::move(node)), addresses_(gen::n
     throw Error("its chip, ", name, ", is not among those from Ivy Bridge to Coffee Lake");
   }
   eus_ = parameter(I915_PARAM_EU_TOTAL).value_or(chip_->eus);
-  if (pins() &&
-      (!parameter(I915_PARAM_HAS_EXEC_SOFTPIN) || parameter(I915_PARAM_HAS_ALIASING_PPGTT) < I915_GEM_PPGTT_FULL)) {
+  can_pin_ = parameter(I915_PARAM_HAS_EXEC_SOFTPIN).has_value();
+  if (pins() && (!can_pin_ || parameter(I915_PARAM_HAS_ALIASING_PPGTT) < I915_GEM_PPGTT_FULL)) {
     throw Error("its kernel gives a process no GPU addresses of its own (Linux 4.5 or later does)");
   }
 }
@@ -118,6 +118,37 @@ ObjectRef Gpu::import(int descriptor) {
     entry->second = object;
     return place(std::move(object), std::nullopt);
   }
+}
+
+/// An empty batch makes the kernel choose. It holds the earlier anchors too, so that no two ever want the same place.
+void Gpu::anchor(const ObjectRef& object) {
+  if (pins()) return;
+  constexpr uint64_t MI_BATCH_BUFFER_END = 0x05000000;
+  const ObjectRef batch = create(page_size);
+  batch->write(0, std::as_bytes(std::span(&MI_BATCH_BUFFER_END, 1)));
+
+  const std::lock_guard lock(mutex_);
+  std::erase_if(anchors_, [](const std::weak_ptr<Object>& anchor) { return anchor.expired(); });
+  std::vector<ObjectRef> held{object};
+  for (const std::weak_ptr<Object>& anchor : anchors_) {
+    if (ObjectRef alive = anchor.lock()) held.push_back(std::move(alive));
+  }
+  held.push_back(batch);
+  std::vector<drm_i915_gem_exec_object2> entries(held.size());
+  for (size_t i = 0; i < held.size(); ++i) {
+    entries[i].handle = held[i]->handle();
+    entries[i].offset = held[i]->address();
+    entries[i].flags = held[i]->anchored_ && can_pin_ ? EXEC_OBJECT_PINNED : 0;
+  }
+  drm_i915_gem_execbuffer2 request{};
+  request.buffers_ptr = reinterpret_cast<uintptr_t>(entries.data());
+  request.buffer_count = entries.size();
+  request.batch_len = sizeof MI_BATCH_BUFFER_END;
+  request.flags = I915_EXEC_RENDER;
+  call(DRM_IOCTL_I915_GEM_EXECBUFFER2, &request, "find an address for the program's variables");
+  object->moved_to(entries[0].offset);
+  object->anchored_ = true;
+  anchors_.push_back(object);
 }
 
 }  // namespace cruller::drm

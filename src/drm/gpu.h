@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "drm/address_space.h"
 #include "drm/chip.h"
@@ -29,6 +30,8 @@ class Object {
   uint64_t size() const { return size_; }
   uint64_t address() const { return address_.load(std::memory_order_relaxed); }
   void moved_to(uint64_t address) { address_.store(address, std::memory_order_relaxed); }
+  /// Whether it must keep its address, although the kernel chose that.
+  bool is_anchored() const { return anchored_; }
 
   // The kernel flushes the processor's caches for these, where the GPU does not share them.
   void write(uint64_t offset, std::span<const std::byte> bytes);
@@ -42,6 +45,7 @@ class Object {
   uint32_t handle_;
   uint64_t size_;
   std::atomic<uint64_t> address_ = 0;
+  bool anchored_ = false;
 };
 
 using ObjectRef = std::shared_ptr<Object>;
@@ -60,6 +64,7 @@ class Gpu {
   unsigned eus() const { return eus_; }
   unsigned threads() const { return eus_ * design().threads_per_eu; }
   bool pins() const { return generation().has_own_addresses; }
+  bool can_pin() const { return can_pin_; }
 
   /// Returns 0 or an `errno` value, having repeated a request that was only interrupted.
   int try_call(unsigned long request, void* argument) const { return node_->retry(request, argument); }
@@ -73,6 +78,8 @@ class Gpu {
   ObjectRef wrap(void* pages, uint64_t size, bool at_host_address);
   /// Null if the descriptor is no dma-buf.
   ObjectRef import(int descriptor);
+  /// Gives a new object an address for life, where otherwise the kernel could move it between batches.
+  void anchor(const ObjectRef& object);
 
  private:
   friend Object;
@@ -84,10 +91,12 @@ class Gpu {
   const Chip* chip_;
   uint16_t pci_id_;
   unsigned eus_;
+  bool can_pin_;
   std::recursive_mutex mutex_;
   AddressSpace addresses_;
   /// The kernel gives one handle for all imports of a buffer, and the first close ends it.
   std::map<uint32_t, std::weak_ptr<Object>> imports_;
+  std::vector<std::weak_ptr<Object>> anchors_;
 };
 
 }  // namespace cruller::drm

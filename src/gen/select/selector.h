@@ -57,6 +57,11 @@ class Selector {
 
   // wide_integers.cpp
   Operands select_wide(const llvm::BinaryOperator& operation);
+  /// As unsigned dwords: all ones, which is -1, or zero.
+  Operand below(const Operand& x, const Operand& y);
+  Operands add_wide(const Operands& a, const Operands& b);
+  Operands subtract_wide(const Operands& a, const Operands& b);
+  Operands multiply_wide(const Operands& a, const Operands& b);
   Operands shift_wide(Opcode opcode, const Operands& value, const Operand& count);
 
   // conditions.cpp

@@ -43,6 +43,52 @@ Operands Selector::shift_wide(Opcode opcode, const Operands& value, const Operan
   return result;
 }
 
+Operand Selector::below(const Operand& x, const Operand& y) {
+  if (y.is(0) || x == y) return immediate(0);
+  const Operand first = builder_.with_sign(x, false);
+  return builder_.mask({{{Condition::l, first, builder_.with_sign(y, false)}}});
+}
+
+Operands Selector::add_wide(const Operands& a, const Operands& b) {
+  Operands sum;
+  Operand carry = immediate(0);
+  for (size_t i = 0; i < a.size(); ++i) {
+    const Operand partial = builder_.add(a[i], b[i]);
+    sum.push_back(builder_.subtract(partial, carry));
+    if (i + 1 == a.size()) break;
+    const Operand own = below(partial, a[i]);
+    carry = carry.is(0) ? own : builder_.logic(Opcode::or_, own, below(sum[i], partial));
+  }
+  return sum;
+}
+
+Operands Selector::subtract_wide(const Operands& a, const Operands& b) {
+  Operands difference;
+  Operand borrow = immediate(0);
+  for (size_t i = 0; i < a.size(); ++i) {
+    const Operand own = i + 1 == a.size() ? immediate(0) : below(a[i], b[i]);
+    const Operand partial = builder_.subtract(a[i], b[i]);
+    difference.push_back(builder_.add(partial, borrow));
+    if (i + 1 == a.size()) break;
+    borrow = borrow.is(0) ? own : builder_.logic(Opcode::or_, own, below(partial, difference[i]));
+  }
+  return difference;
+}
+
+Operands Selector::multiply_wide(const Operands& a, const Operands& b) {
+  Operands product(a.size(), immediate(0));
+  for (size_t i = 0; i < a.size(); ++i) {
+    Operands lows(a.size(), immediate(0));
+    Operands highs = lows;
+    for (size_t j = 0; i + j < a.size(); ++j) {
+      lows[i + j] = builder_.multiply(a[i], b[j]);
+      if (i + j + 1 < a.size()) highs[i + j + 1] = builder_.multiply_high(a[i], b[j], false);
+    }
+    product = add_wide(add_wide(product, lows), highs);
+  }
+  return product;
+}
+
 Operands Selector::select_wide(const llvm::BinaryOperator& operation) {
   using I = llvm::Instruction;
   const Value* left = operation.getOperand(0);
@@ -63,34 +109,18 @@ Operands Selector::select_wide(const llvm::BinaryOperator& operation) {
     case I::AShr: return shift_wide(Opcode::asr, a, b[0]);
     default: break;
   }
-  if (a.size() != 2) unsupported(operation);
-  const auto below = [&](const Operand& x, const Operand& y) {  // All ones, which is -1, or zero.
-    if (y.is(0) || x == y) return immediate(0);
-    const Operand first = builder_.with_sign(x, false);
-    return builder_.mask({{{Condition::l, first, builder_.with_sign(y, false)}}});
+  if (operation.getOpcode() == I::Add) return add_wide(a, b);
+  if (operation.getOpcode() == I::Sub) return subtract_wide(a, b);
+  if (operation.getOpcode() != I::Mul) unsupported(operation);
+  if (a.size() > 2) return multiply_wide(a, b);
+  const Operand low = builder_.multiply(factor(left), factor(right));
+  const auto is_extended_dword = [&](const Value* value) {
+    return llvm::ComputeMaxSignificantBits(value, layout_) <= 32;
   };
-  switch (operation.getOpcode()) {
-    case I::Add: {
-      const Operand low = builder_.add(a[0], b[0]);
-      const Operand carry = below(low, a[0]);
-      return {low, builder_.subtract(builder_.add(a[1], b[1]), carry)};
-    }
-    case I::Sub: {
-      const Operand borrow = below(a[0], b[0]);
-      return {builder_.subtract(a[0], b[0]), builder_.add(builder_.subtract(a[1], b[1]), borrow)};
-    }
-    case I::Mul: {
-      const Operand low = builder_.multiply(factor(left), factor(right));
-      const auto is_extended_dword = [&](const Value* value) {
-        return llvm::ComputeMaxSignificantBits(value, layout_) <= 32;
-      };
-      if (is_extended_dword(left) && is_extended_dword(right)) return {low, builder_.multiply_high(a[0], b[0], true)};
-      Operand high = builder_.multiply_high(a[0], b[0], false);
-      high = builder_.add(high, builder_.multiply(a[0], b[1]));
-      return {low, builder_.add(high, builder_.multiply(a[1], b[0]))};
-    }
-    default: unsupported(operation);
-  }
+  if (is_extended_dword(left) && is_extended_dword(right)) return {low, builder_.multiply_high(a[0], b[0], true)};
+  Operand high = builder_.multiply_high(a[0], b[0], false);
+  high = builder_.add(high, builder_.multiply(a[0], b[1]));
+  return {low, builder_.add(high, builder_.multiply(a[1], b[0]))};
 }
 
 }  // namespace cruller::gen

@@ -58,9 +58,12 @@ class IntegerExpander : Expander {
   Value* wide_intrinsic(Intrinsic::ID id) {
     Value* x = operand(0);
     if (id == Intrinsic::abs) return negated_if(b_.CreateIsNeg(x), x);
-    if (!x->getType()->isIntegerTy(64)) return nullptr;
+    const unsigned half = width(x) / 2;
+    if (!isPowerOf2_32(width(x))) return nullptr;
+    const auto low = [&](Value* value) { return b_.CreateTrunc(value, b_.getIntNTy(half)); };
+    const auto high = [&](Value* value) { return low(b_.CreateLShr(value, half)); };
     const auto count_from = [&](Value* near, Value* far) {
-      Value* all = b_.CreateAdd(b_.CreateBinaryIntrinsic(id, far, b_.getFalse()), b_.getInt32(32));
+      Value* all = b_.CreateAdd(b_.CreateBinaryIntrinsic(id, far, b_.getFalse()), like(far, half));
       return b_.CreateZExt(
           b_.CreateSelect(b_.CreateIsNull(near), all, b_.CreateBinaryIntrinsic(id, near, b_.getFalse())), x->getType());
     };
@@ -75,7 +78,8 @@ class IntegerExpander : Expander {
                              x->getType());
       case Intrinsic::bswap:
       case Intrinsic::bitreverse:
-        return join(b_.CreateUnaryIntrinsic(id, high(x)), b_.CreateUnaryIntrinsic(id, low(x)));
+        return b_.CreateOr(b_.CreateZExt(b_.CreateUnaryIntrinsic(id, high(x)), x->getType()),
+                           b_.CreateShl(b_.CreateZExt(b_.CreateUnaryIntrinsic(id, low(x)), x->getType()), half));
       default: return nullptr;
     }
   }
@@ -85,13 +89,10 @@ class IntegerExpander : Expander {
     Value* y = operand(1);
     Value* result = b_.CreateBinOp(call.getBinaryOp(), x, y);
     if (call.getBinaryOp() == Instruction::Mul) {
-      if (width(x) <= 32) {
-        const auto wide = [&](Value* value) { return b_.CreateIntCast(value, b_.getInt64Ty(), call.isSigned()); };
-        return {result, b_.CreateICmpNE(b_.CreateMul(wide(x), wide(y)), wide(result))};
-      }
-      Value* divisor = b_.CreateSelect(b_.CreateIsNull(x), like(x, 1), x);
-      Value* quotient = call.isSigned() ? b_.CreateSDiv(result, divisor) : b_.CreateUDiv(result, divisor);
-      return {result, b_.CreateAnd(b_.CreateIsNotNull(x), b_.CreateICmpNE(quotient, y))};
+      const auto wide = [&](Value* value) {
+        return b_.CreateIntCast(value, b_.getIntNTy(2 * width(x)), call.isSigned());
+      };
+      return {result, b_.CreateICmpNE(b_.CreateMul(wide(x), wide(y)), wide(result))};
     }
     const bool adds = call.getBinaryOp() == Instruction::Add;
     if (!call.isSigned()) return {result, adds ? b_.CreateICmpULT(result, x) : b_.CreateICmpULT(x, y)};

@@ -44,6 +44,7 @@ void lower_kernel(llvm::Function& kernel, const gen::Generation& generation, con
   expand_transfers(kernel);
   run_passes(kernel, {sroa});
   place_variables(kernel, offsets, info);
+  fence_atomics(kernel);
   lower_generic_pointers(kernel, info.private_memory_size);
   lower_wide_atomics(kernel, info);
   split_accesses(kernel);

@@ -35,6 +35,8 @@ void expand_transfers(llvm::Function& kernel);
 /// Replaces variables with their addresses, and fills in the sizes of local and private memory.
 void place_variables(llvm::Function& kernel, const DataOffsets& offsets, KernelInfo& info);
 
+/// Puts a fence before each atomic operation that releases, and after each that acquires.
+void fence_atomics(llvm::Function& kernel);
 /// A generic pointer into local memory has bit 31 set, which no other address has. Each access tests it.
 void lower_generic_pointers(llvm::Function& kernel, uint32_t private_size);
 /// Leaves 64-bit atomics only as updates of global memory. It may add to the kernel's local memory.

@@ -40,17 +40,25 @@ void Node::bind_objects(std::span<drm_i915_gem_exec_object2> entries, Memory& me
     if (!object) throw Refusal(ENOENT, "no object has handle ", entry.handle);
     if (entry.flags & EXEC_OBJECT_PINNED) {
       const uint64_t address = entry.offset & low_mask(48);
+      if (address == object->address && address != 0) continue;
       const uint64_t limit = entry.flags & EXEC_OBJECT_SUPPORTS_48B_ADDRESS ? 1ULL << 48 : 1ULL << 32;
-      if (chip_.version < 80)
-        throw Refusal(ENOSPC, "Gen7 shares one address space among all processes, so nothing can be pinned");
+      if (chip_.version < 80 && address < first_free_address)
+        throw Refusal(ENOSPC, "Gen7 shares one address space among all processes, and the display has ", hex(address));
       if (address % page_size != 0 || static_cast<uint64_t>(sign_extend(address, 48)) != entry.offset ||
           address + object->size > std::min(limit, chip_.address_space_size)) {
         throw Refusal(EINVAL, "object ", entry.handle, " cannot be pinned at ", hex(entry.offset));
       }
+      for (auto& [handle, other] : objects_) {
+        if (other.address < address + object->size && address < other.address + other.size) other.address = 0;
+      }
       object->address = address;
-    } else if (object->address == 0) {
-      object->address = free_address(object->size, std::max<uint64_t>(entry.alignment, page_size));
     }
+  }
+  for (drm_i915_gem_exec_object2& entry : entries) {
+    Object* object = find_object(entry.handle);
+    // On Gen7 another process may have had the place since the last batch.
+    if (!(entry.flags & EXEC_OBJECT_PINNED) && (object->address == 0 || chip_.version < 80))
+      object->address = free_address(object->size, std::max<uint64_t>(entry.alignment, page_size));
     if (!memory.bind(object->address, object->size, object->host, object->read_only)) {
       throw Refusal(EINVAL, "object ", entry.handle, " is listed twice, or overlaps another");
     }
