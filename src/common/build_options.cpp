@@ -89,6 +89,7 @@ std::vector<std::string> split_words(std::string_view text) {
       }
     }
     if (quote) throw Error("the build options end inside a quotation: ", word);
+    if (word == "-I" && text[at - 1] != 'I') words.emplace_back();  // It was given an empty quotation.
   }
   return words;
 }
@@ -144,7 +145,10 @@ BuildOptions parse_build_options(std::string_view text, Action action) {
     std::string word = words[i];
     if (word.empty()) continue;
     const OptionInfo& option = find_option(word);
-    if (option.form == Form::valued && word == option.name && i + 1 < words.size()) word += words[++i];
+    if (option.form == Form::valued && word == option.name && i + 1 < words.size()) {
+      word += words[++i];
+      if (word == "-I") continue;  // An empty folder, as a program passes when it has none.
+    }
     const std::string_view value = std::string_view(word).substr(option.name.size());
     if (option.form != Form::flag && value.empty()) throw Error("the build option '", word, "' needs a value");
     if (unsigned number = 0; option.form == Form::number && !parse_option_number(value, number)) {

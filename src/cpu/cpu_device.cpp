@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "common/settings.h"
@@ -74,6 +75,10 @@ class CpuDevice : public Device {
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(); }
 
+  size_t max_group_size(const KernelInfo& kernel) const override {
+    const uint64_t with_room = largest_allocation / std::max<uint64_t>(kernel.private_memory_size, 1);
+    return std::bit_floor(std::min(limits_.max_group_size, with_room));
+  }
   size_t preferred_group_size(const KernelInfo&) const override { return 1024; }
 
  private:

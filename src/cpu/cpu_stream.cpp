@@ -119,8 +119,10 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   shape.buffers_are_apart = buffers_are_apart(launch);
   const size_t lanes = round_up(range.group[0], kernel.simd_width) * range.group[1] * range.group[2];
   const size_t scratch_offset = round_up(launch.local_memory_size, memory_alignment) + host_slack;
-  const size_t workspace_size = saturating_add(
-      scratch_offset, saturating_add(code.scratch_size, saturating_multiply(code.scratch_per_item, lanes)));
+  const size_t scratch_size = saturating_add(code.scratch_size, saturating_multiply(code.scratch_per_item, lanes));
+  require(scratch_size <= largest_allocation, CL_OUT_OF_RESOURCES, "a group of kernel ", kernel.name, " needs ",
+          scratch_size, " bytes of private memory, and may have ", largest_allocation, "; use smaller groups");
+  const size_t workspace_size = scratch_offset + scratch_size;
   const Tiling tiling(range.global, code.ignores_groups ? Size3{free_tile_width, 1, 1} : range.group);
   const size_t seats = tiling.count() > 1 ? pool_size() : 1;
   if (workspaces_.size() < seats) workspaces_.resize(seats);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/memory_limits.h"
 #include "common/target.h"
 #include "runtime/command.h"
 
@@ -111,9 +112,5 @@ class Device {
 
 /// The largest multiple of `step` that divides `size` and is at most `limit`, or 0.
 size_t largest_divisor(size_t size, size_t limit, size_t step);
-
-/// Kernels compute with 32-bit offsets and ids wherever they can, and these limits leave them room to.
-inline constexpr uint64_t largest_allocation = (uint64_t{2} << 30) - 4096;
-inline constexpr uint64_t largest_global_id = (uint64_t{1} << 31) - 64;
 
 }  // namespace cruller

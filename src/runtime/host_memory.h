@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <memory>
 
+#include "common/memory_limits.h"
+
 namespace cruller {
 
 /// Memory of the host, with whatever must be done to give it back.
 using HostMemory = std::shared_ptr<std::byte>;
 
 inline constexpr size_t host_alignment = 128;
-/// Kernels that were written for GPUs stray a little outside their buffers, and must not harm the host's heap.
-inline constexpr size_t host_slack = 512;
 
 enum class Placement {
   anywhere,

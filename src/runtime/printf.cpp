@@ -43,6 +43,10 @@ void append_formatted(std::string& out, const std::string& format, T value) {
   std::snprintf(out.data() + at, size + 1, format.c_str(), value);
 }
 
+const char* string_at(std::span<const std::string> strings, uint32_t index, uint32_t offset) {
+  return index < strings.size() && offset <= strings[index].size() ? strings[index].c_str() + offset : "(null)";
+}
+
 struct Conversion {
   std::string prefix;  ///< The percent sign, flags, width and precision.
   std::string_view length;
@@ -62,7 +66,7 @@ struct Conversion {
         return append_formatted(out, prefix + "ll" + type, static_cast<unsigned long long>(bits << unused >> unused));
       case 'c': return append_formatted(out, prefix + type, static_cast<int>(bits));
       case 'p': return append_formatted(out, prefix + type, reinterpret_cast<void*>(bits));
-      case 's': return append_formatted(out, prefix + type, bits < strings.size() ? strings[bits].c_str() : "(null)");
+      case 's': return append_formatted(out, prefix + type, string_at(strings, bits, bits >> 32));
       default: break;
     }
     const double value = element.size() == 2   ? cl_half_to_float(bits)

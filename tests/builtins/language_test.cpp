@@ -42,6 +42,16 @@ TEST_CASE("printf prints scalars, vectors and strings chosen at run time") {
   });
 }
 
+TEST_CASE("printf prints strings from anywhere in a constant") {
+  on_devices_with("", [](const Session& session) {
+    const Kernel kernel = session.kernel(R"(
+      constant char days[3][8] = {"Monday", "Tuesday", "Friday"};
+      constant struct { int number; char name[4]; } months[] = {{1, "Jan"}, {2, "Feb"}};
+      kernel void run(int n) { printf("%s %s %s %s\n", days[1], days[n], months[n - 1].name, "literal" + n); })");
+    CHECK(printed_by([&] { session.run(kernel, {{1}}, 2); }) == "Tuesday Friday Feb teral\n");
+  });
+}
+
 TEST_CASE("C11 atomics lose no update") {
   on_devices_with("__opencl_c_atomic_scope_device", [](const Session& session) {
     const Kernel kernel = session.kernel(R"(kernel void run(global atomic_int* totals, global atomic_float* sum) {

@@ -71,6 +71,9 @@ class FlatLinker {
       if (!is_loaded(section) || section.sh_type != type || ((section.sh_flags & ELF::SHF_WRITE) != 0) != writable)
         continue;
       const uint64_t alignment = std::max<uint64_t>(section.sh_addralign, 1);
+      if (alignment > image_page_size)
+        throw cruller::Error("a variable of the program may be aligned to ", image_page_size, " bytes, not ",
+                             alignment);
       if (type == ELF::SHT_NOBITS) {
         places_[i] = alignTo(image_.size, alignment);
         image_.size = places_[i] + section.sh_size;

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "common/error.h"
+#include "common/memory_limits.h"
 #include "jit/passes/item_function.h"
 
 namespace cruller::jit {
@@ -14,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-/// Scratch memory is addressed with 32 bits, and a group's largest size multiplies this.
+/// A group's size multiplies this, and the device keeps the product within `largest_allocation`.
 constexpr uint64_t max_private_size = 1 << 20;
 
 /// The uses of an array that is only ever indexed.
@@ -98,10 +99,11 @@ void move_private_variables(Function& item, Scratch& scratch) {
   for (AllocaInst* variable : variables) {
     const std::optional<TypeSize> bytes = variable->getAllocationSize(layout);
     if (!bytes) throw cruller::Error("a variable in ", item.getName().str(), " has no fixed size");
-    const uint64_t size = alignTo(*bytes, variable->getAlign());
+    const Align alignment = std::min(variable->getAlign(), Align(group_memory_alignment));
+    const uint64_t size = alignTo(*bytes, alignment) + room_to_align(variable->getAlign());
     IRBuilder<> builder(variable);
-    Value* place = builder.getInt64(scratch.reserve(size, variable->getAlign()));
-    Value* whole = scratch_address(builder, place, size);
+    Value* place = builder.getInt64(scratch.reserve(size, alignment));
+    Value* whole = align_further(builder, scratch_address(builder, place, size), variable->getAlign());
 
     ArrayUses uses;
     if (const uint64_t element_size = uses.collect(*variable) ? uses.element_size(layout) : 0) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +12,7 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "jit/cpu/vectorise/shapes.h"
+#include "jit/passes/address_spaces.h"
 #include "jit/passes/item_function.h"
 
 namespace cruller::jit {
@@ -32,28 +34,49 @@ class RegionSplitter {
     if (calls_to(item_, "barrier").empty()) return {.list = {{&item_, {}, {}}}};
 
     make_structured(item_);
-    for (CallInst* barrier : calls_to(item_, "barrier")) {
-      resumes_.insert(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
-    }
-    Shapes::Seeds in_group, in_row;
-    for (Param id : {Param::global_id, Param::local_id, Param::index}) {
-      in_row[param(item_, id)] = Shape::strided(2, 1);
-      for (unsigned d = 0; d < (id == Param::index ? 1 : 3); ++d) in_group[param(item_, id, d)] = {Shape::varying};
-    }
-    in_group_.emplace(item_, 2, in_group);
-    in_row_.emplace(item_, 2, in_row);
-    may_leave_early_ = has_divergent_barrier();
+    for (CallInst* barrier : calls_to(item_, "barrier")) resume_at(*barrier->getNextNode());
+    find_shapes();
+    if (cut_shared_tails()) find_shapes();
+    const BlockSet divergent = divergent_blocks([](BasicBlock&) { return true; });
+    // The standard forbids it, but programs written for GPUs do return early, and expect the rest of the group to go
+    // on.
+    may_leave_early_ = any_of(divergent, [&](BasicBlock* block) { return ends_at_barrier(block); });
 
     carry_values();
     cut();
     regions_.list.push_back(extract(item_.getEntryBlock()));
-    for (BasicBlock* resume : resumes_) regions_.list.push_back(extract(*resume));
+    for (BasicBlock* resume : make_first_range(resumes_)) regions_.list.push_back(extract(*resume));
     item_.eraseFromParent();
     return std::move(regions_);
   }
 
  private:
   using Restored = DenseMap<Value*, Value*>;
+  using BlockSet = SmallPtrSet<BasicBlock*, 16>;
+
+  void resume_at(Instruction& first) {
+    BasicBlock* resume = first.getParent()->splitBasicBlock(&first);
+    resumes_.insert({resume, resumes_.size() + 1});
+  }
+  bool ends_at_barrier(BasicBlock* block) const { return resumes_.contains(block->getSingleSuccessor()); }
+
+  void find_shapes() {
+    Shapes::Seeds in_group, in_row;
+    for (Param id : {Param::global_id, Param::local_id, Param::index}) {
+      in_row[param(item_, id)] = Shape::strided(2, 1);
+      for (unsigned d = 0; d < (id == Param::index ? 1 : 3); ++d) in_group[param(item_, id, d)] = {Shape::varying};
+    }
+    // Work-items that hear from one another through atomics may each find something else at one address.
+    if (any_of(instructions(item_), [](Instruction& step) { return step.isAtomic() && !step.use_empty(); })) {
+      for (Instruction& step : instructions(item_)) {
+        auto* load = dyn_cast<LoadInst>(&step);
+        if (load && !is_contained({private_space, constant_space}, load->getPointerAddressSpace()))
+          in_group[load] = in_row[load] = {Shape::varying};
+      }
+    }
+    in_group_.emplace(item_, 2, in_group);
+    in_row_.emplace(item_, 2, in_row);
+  }
 
   StateSlot reserve_state(Type* type, std::optional<Combine> total = {}) {
     const DataLayout& layout = item_.getDataLayout();
@@ -84,21 +107,47 @@ class RegionSplitter {
     call.eraseFromParent();
   }
 
-  /// Whether some work-items might reach a barrier that others do not. The standard forbids it, but programs written
-  /// for GPUs do return early, and expect the rest of the group to go on.
-  bool has_divergent_barrier() {
+  /// The blocks that only some work-items might reach, because of a branch that `counts`.
+  BlockSet divergent_blocks(function_ref<bool(BasicBlock&)> counts) {
     const PostDominatorTree post_dominators(item_);
+    BlockSet found;
     for (BasicBlock& block : item_) {
-      if (!in_group_->is_divergent(block)) continue;
+      if (!in_group_->is_divergent(block) || !counts(block)) continue;
       df_iterator_default_set<BasicBlock*> seen;
       seen.insert(post_dominators.getNode(&block)->getIDom()->getBlock());
       for (BasicBlock* next : successors(&block)) {
-        for (BasicBlock* reached : depth_first_ext(next, seen)) {
-          if (resumes_.contains(reached->getSingleSuccessor())) return true;
-        }
+        for (BasicBlock* reached : depth_first_ext(next, seen)) found.insert(reached);
       }
     }
-    return false;
+    return found;
+  }
+
+  /// Each region has its own copy of all that it can reach, so code that follows many conditional barriers would be
+  /// copied for each. This adds a barrier where too many regions run together. Returns whether it added any.
+  bool cut_shared_tails() {
+    constexpr size_t most_copies = 3;
+    if (resumes_.size() < most_copies) return false;
+    df_iterator_default_set<BasicBlock*> before_barrier;
+    for (const auto& [resume, number] : resumes_) {
+      for (BasicBlock* block : inverse_depth_first_ext(resume->getSinglePredecessor(), before_barrier)) (void)block;
+    }
+    // Work-items that branch away from every barrier do no harm to the rest.
+    const BlockSet divergent = divergent_blocks([&](BasicBlock& block) {
+      return all_of(successors(&block), [&](BasicBlock* next) { return before_barrier.contains(next); });
+    });
+    DenseMap<BasicBlock*, SmallPtrSet<BasicBlock*, 4>> regions_at;
+    SmallVector<BasicBlock*> cuts;
+    for (BasicBlock* block : in_group_->structure().order()) {
+      SmallPtrSet<BasicBlock*, 4> regions;
+      for (BasicBlock* before : predecessors(block)) set_union(regions, regions_at[before]);
+      const bool cuts_here =
+          regions.size() > most_copies && before_barrier.contains(block) && !divergent.contains(block);
+      if (cuts_here) cuts.push_back(block);
+      if (cuts_here || block->isEntryBlock() || resumes_.contains(block)) regions = {block};
+      regions_at[block] = std::move(regions);
+    }
+    for (BasicBlock* block : cuts) resume_at(*block->getFirstNonPHI());
+    return !cuts.empty();
   }
 
   SmallVector<BasicBlock*> resumes_where_live(Instruction& value) const {
@@ -143,7 +192,8 @@ class RegionSplitter {
       return restored[value] = builder_.Insert(copy);
     }
 
-    Type* type = value->getType();
+    Value* anchor = kept_anchor(*original);
+    Type* type = anchor ? builder_.getInt64Ty() : value->getType();
     const DataLayout& layout = item_.getDataLayout();
     const auto [saved, is_new] = saved_.insert({original, {}});
     if (is_new && is_uniform) saved->second = reserve_state(type);
@@ -152,10 +202,22 @@ class RegionSplitter {
           scratch_.reserve(layout.getTypeAllocSize(in_memory(type)), layout.getABITypeAlign(in_memory(type))),
           type,
           {}};
-    if (is_uniform) return restored[value] = builder_.CreateLoad(type, state_address(Param::state, saved->second));
-    LoadInst* load = builder_.CreateLoad(in_memory(type), item_address(saved->second));
+    LoadInst* load = is_uniform ? builder_.CreateLoad(type, state_address(Param::state, saved->second))
+                                : builder_.CreateLoad(in_memory(type), item_address(saved->second));
     if (!may_leave_early_) record_stride(*load, in_row_->of(original));
-    return restored[value] = builder_.CreateTruncOrBitCast(load, type);
+    return restored[value] = anchor ? builder_.CreatePtrAdd(anchor, load) : builder_.CreateTruncOrBitCast(load, type);
+  }
+
+  /// A pointer into an argument is saved as its offset, so that it still shows what it points into.
+  static Value* kept_anchor(Instruction& value) {
+    Value* anchor = value.getType()->isPointerTy() ? anchor_of(&value) : nullptr;
+    return isa_and_nonnull<Argument>(anchor) && anchor->getType() == value.getType() ? anchor : nullptr;
+  }
+
+  Value* as_saved(Instruction& value, const StateSlot& slot) {
+    if (value.getType() == slot.type) return &value;
+    Value* start = builder_.CreatePtrToInt(kept_anchor(value), slot.type);
+    return builder_.CreateSub(builder_.CreatePtrToInt(&value, slot.type), start);
   }
 
   /// A vector of bits is packed, so each work-item's would not be its own bytes.
@@ -179,7 +241,7 @@ class RegionSplitter {
       if (!live.empty()) carried.push_back({&value, to_vector(make_pointer_range(value.uses())), std::move(live)});
     }
     DenseMap<BasicBlock*, Restored> restored;
-    for (BasicBlock* resume : resumes_) {
+    for (BasicBlock* resume : make_first_range(resumes_)) {
       builder_.SetInsertPoint(&resume->front());
       for (const Carried& one : carried) {
         if (is_contained(one.resumes, resume)) restore(one.value, restored[resume]);
@@ -188,9 +250,10 @@ class RegionSplitter {
     for (const auto& [value, slot] : saved_) {
       builder_.SetInsertPoint(*value->getInsertionPointAfterDef());
       if (in_group_->is_uniform(value)) {
-        saves_[builder_.CreateStore(value, state_address(Param::next_state, slot))] = slot;
+        saves_[builder_.CreateStore(as_saved(*value, slot), state_address(Param::next_state, slot))] = slot;
       } else {
-        builder_.CreateStore(builder_.CreateSExtOrBitCast(value, in_memory(slot.type)), item_address(slot));
+        Value* bits = builder_.CreateSExtOrBitCast(as_saved(*value, slot), in_memory(slot.type));
+        builder_.CreateStore(bits, item_address(slot));
       }
     }
     for (const Carried& one : carried) {
@@ -206,7 +269,7 @@ class RegionSplitter {
   void cut() {
     const StateSlot awaited = {may_leave_early_ ? scratch_.reserve(4, Align(4)) : 0, builder_.getInt32Ty(), {}};
     for (BasicBlock& block : item_) {
-      const unsigned next = region_number(block.getSingleSuccessor());
+      const unsigned next = resumes_.lookup(block.getSingleSuccessor());
       if (next == 0 && !isa<ReturnInst, UnreachableInst>(block.getTerminator())) continue;
       builder_.SetInsertPoint(block.getTerminator());
       if (may_leave_early_) builder_.CreateStore(builder_.getInt32(next), item_address(awaited));
@@ -216,7 +279,7 @@ class RegionSplitter {
     }
     for (CallInst* barrier : calls_to(item_, "barrier")) barrier->eraseFromParent();
     if (!may_leave_early_) return;
-    for (BasicBlock* resume : resumes_) {
+    for (BasicBlock* resume : make_first_range(resumes_)) {
       BasicBlock* rest = resume->splitBasicBlock(resume->begin());
       if (exits_.contains(resume)) exits_[rest] = exits_.lookup(resume);
       BasicBlock* gone = BasicBlock::Create(item_.getContext(), "", &item_);
@@ -224,12 +287,8 @@ class RegionSplitter {
       resume->getTerminator()->eraseFromParent();
       builder_.SetInsertPoint(resume);
       Value* number = builder_.CreateLoad(awaited.type, item_address(awaited));
-      builder_.CreateCondBr(builder_.CreateICmpEQ(number, builder_.getInt32(region_number(resume))), rest, gone);
+      builder_.CreateCondBr(builder_.CreateICmpEQ(number, builder_.getInt32(resumes_.lookup(resume))), rest, gone);
     }
-  }
-
-  unsigned region_number(BasicBlock* resume) const {
-    return resumes_.contains(resume) ? find(resumes_, resume) - resumes_.begin() + 1 : 0;
   }
 
   Region extract(BasicBlock& start) {
@@ -257,7 +316,7 @@ class RegionSplitter {
   Scratch& scratch_;
   IRBuilder<> builder_;
   Regions regions_;
-  SetVector<BasicBlock*> resumes_;  ///< The block after each barrier.
+  MapVector<BasicBlock*, unsigned> resumes_;  ///< The block after each barrier, and its region's number.
   std::optional<Shapes> in_group_, in_row_;
   bool may_leave_early_ = false;
   MapVector<Instruction*, StateSlot> saved_;  ///< In the state if it is uniform, or else in scratch.

@@ -6,7 +6,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "common/memory_limits.h"
+#include "jit/cpu/vectorise/guards.h"
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/item_function.h"
 
@@ -48,17 +51,30 @@ uint64_t elements_reached(Value& pointer, const ConstantRange& offset, const Dat
   return count;
 }
 
-void redirect(Value& pointer, Value* stand_in) {
-  for (User* user : make_early_inc_range(pointer.users())) {
-    auto* step = dyn_cast<GetElementPtrInst>(user);
-    if (!step) {
-      cast<AtomicRMWInst>(user)->setOperand(AtomicRMWInst::getPointerOperandIndex(), stand_in);
+/// Each addition goes to the stand-in if the launch's buffers are apart, and else stays as it is.
+void redirect(Value& pointer, Value* stand_in, Value* are_apart) {
+  for (User* user : to_vector(pointer.users())) {
+    if (auto* step = dyn_cast<GetElementPtrInst>(user)) {
+      Value* further =
+          IRBuilder<>(step).CreateGEP(step->getSourceElementType(), stand_in, to_vector_of<Value*>(step->indices()));
+      redirect(*step, further, are_apart);
       continue;
     }
-    redirect(*step, IRBuilder<>(step).CreateGEP(step->getSourceElementType(), stand_in,
-                                                to_vector_of<Value*>(step->indices())));
-    step->eraseFromParent();
+    auto* addition = cast<AtomicRMWInst>(user);
+    Instruction *apart = nullptr, *aliased = nullptr;
+    SplitBlockAndInsertIfThenElse(are_apart, addition, &apart, &aliased, likely(user->getContext()));
+    IRBuilder<>(apart).Insert(addition->clone())->setOperand(AtomicRMWInst::getPointerOperandIndex(), stand_in);
+    addition->moveBefore(aliased);
   }
+}
+
+/// Whether it might reach a counter by a pointer that is no argument, as one in shared virtual memory can.
+bool follows_unknown_pointer(Instruction& instruction) {
+  if (isa<IntToPtrInst>(instruction)) return true;
+  auto* load = dyn_cast<LoadInst>(&instruction);
+  if (!load || !load->getType()->isPtrOrPtrVectorTy()) return false;
+  auto* source = dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand(), 0));
+  return !source || !is_image(*source);
 }
 
 /// Whether a work-item might tell another thread that its additions are done.
@@ -74,7 +90,7 @@ bool may_signal(Instruction& instruction) {
 
 std::vector<Tally> redirect_to_tallies(Function& item) {
   std::vector<Tally> tallies;
-  if (any_of(instructions(item), may_signal)) return tallies;
+  if (any_of(instructions(item), may_signal) || any_of(instructions(item), follows_unknown_pointer)) return tallies;
   unsigned used = 0;
   for (unsigned i = 0; i < param_index(item, Param::global_id); ++i) {
     Argument& argument = *item.getArg(i);
@@ -82,7 +98,8 @@ std::vector<Tally> redirect_to_tallies(Function& item) {
     const uint64_t count = elements_reached(argument, APInt(64, 0), item.getDataLayout());
     if (count == 0 || used + count > max_tallied) continue;
     IRBuilder<> builder(&item.front().front());
-    redirect(argument, builder.CreateConstGEP1_32(builder.getInt32Ty(), param(item, Param::tallies), used));
+    Value* are_apart = builder.CreateIsNotNull(param(item, Param::buffers_are_apart));
+    redirect(argument, builder.CreateConstGEP1_32(builder.getInt32Ty(), param(item, Param::tallies), used), are_apart);
     tallies.push_back({i, used, static_cast<unsigned>(count)});
     used += count;
   }
@@ -93,7 +110,7 @@ Value* start_tallies(IRBuilder<>& builder, ArrayRef<Tally> tallies) {
   if (tallies.empty()) return nullptr;
   const unsigned count = tallies.back().start + tallies.back().count;
   // Like all local memory, it has slack for the vectoriser.
-  constexpr unsigned slack = 64;
+  constexpr unsigned slack = host_slack / sizeof(uint32_t);
   Value* memory = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), count + 2 * slack));
   memory = builder.CreateAddrSpaceCast(builder.CreateConstGEP1_32(builder.getInt32Ty(), memory, slack),
                                        builder.getPtrTy(local_space));

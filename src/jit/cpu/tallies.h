@@ -1,5 +1,6 @@
 // Atomic additions to a few counters in global memory, as in a histogram, are slow, and slower the more threads there
 // are. If the kernel never looks at the counters, each thread adds to its own and hands in the sums when its span ends.
+// It could also look through another argument, so this is done only in a launch whose buffers are apart.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

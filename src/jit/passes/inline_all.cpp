@@ -31,17 +31,6 @@ void erase_unused_functions(Module& module) {
   }
 }
 
-void promote_variables(Function& function) {
-  SmallVector<AllocaInst*> variables;
-  for (Instruction& instruction : function.getEntryBlock()) {
-    auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (variable && isAllocaPromotable(variable)) variables.push_back(variable);
-  }
-  if (variables.empty()) return;
-  DominatorTree dominators(function);
-  PromoteMemToReg(variables, dominators);
-}
-
 /// Flattens callees before their callers, so that each body is cleaned once however often it is copied.
 class Flattener {
  public:
@@ -55,7 +44,6 @@ class Flattener {
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallInst>(&instruction);
       if (!call) continue;
-      if (call->isInlineAsm()) throw cruller::Error("inline assembly is not supported, in ", function.getName().str());
       Function* callee = call->getCalledFunction();
       if (!callee)
         throw cruller::Error("a call in ", function.getName().str(), " does not match the function's definition");
@@ -87,6 +75,17 @@ class Flattener {
 };
 
 }  // namespace
+
+void promote_variables(Function& function) {
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : function.getEntryBlock()) {
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (variable && isAllocaPromotable(variable)) variables.push_back(variable);
+  }
+  if (variables.empty()) return;
+  DominatorTree dominators(function);
+  PromoteMemToReg(variables, dominators);
+}
 
 void drop_unreachable_functions(Module& module) {
   for (const char* name : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"}) {

@@ -1,10 +1,14 @@
 #pragma once
 
 namespace llvm {
+class Function;
 class Module;
-}
+}  // namespace llvm
 
 namespace cruller::jit {
+
+/// Takes out of memory the variables whose addresses are not used.
+void promote_variables(llvm::Function& function);
 
 /// Deletes the functions that no kernel reaches, and makes the rest fit to be inlined, whatever the source asked.
 void drop_unreachable_functions(llvm::Module& module);

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "common/cpu_abi.h"
+#include "common/memory_limits.h"
 #include "jit/library/names.h"
 #include "jit/passes/address_spaces.h"
 
@@ -16,6 +17,8 @@ namespace cruller::jit {
 namespace {
 
 using namespace llvm;
+
+constexpr const char* image_attribute = "cruller-image";
 
 struct DimensionQuery {
   std::string_view name;
@@ -58,15 +61,17 @@ void move_arguments(Function& kernel, Function& item, const KernelInfo& info) {
     fresh.setName(arg.name);
     Value* value = &fresh;
     if (fresh.getType() != old.getType()) {
+      const Align declared = old.getParamAlign().valueOrOne();
       const Align alignment =
-          arg.kind == ArgKind::image ? Align::Of<cpu::ImageView>() : old.getParamAlign().valueOrOne();
+          arg.kind == ArgKind::image ? Align::Of<cpu::ImageView>() : std::min(declared, Align(cpu::memory_alignment));
       AttrBuilder view(item.getContext());
       view.addDereferenceableAttr(arg.kind == ArgKind::image ? sizeof(cpu::ImageView) : arg.size);
       view.addAlignmentAttr(alignment).addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
+      if (arg.kind == ArgKind::image) view.addAttribute(image_attribute);
       fresh.addAttrs(view);
       if (old.hasByValAttr()) {
         AllocaInst* copy = builder.CreateAlloca(old.getParamByValType());
-        copy->setAlignment(std::max(copy->getAlign(), alignment));
+        copy->setAlignment(std::max(copy->getAlign(), declared));
         builder.CreateMemCpy(copy, alignment, &fresh, alignment, arg.size);
         value = copy;
       } else {
@@ -123,11 +128,12 @@ uint64_t lay_out_local_variables(Function& item) {
       return user && user->getFunction() == &item;
     };
     if (none_of(variable.uses(), is_here)) continue;
-    size = alignTo(size, layout.getPreferredAlign(&variable));
+    const Align alignment = layout.getPreferredAlign(&variable);
+    size = alignTo(size, std::min(alignment, Align(group_memory_alignment)));
     builder.SetInsertPoint(item.getEntryBlock().getFirstInsertionPt());
-    variable.replaceUsesWithIf(builder.CreateInBoundsPtrAdd(param(item, Param::local_memory), builder.getInt64(size)),
-                               is_here);
-    size += layout.getTypeAllocSize(variable.getValueType());
+    Value* place = builder.CreateInBoundsPtrAdd(param(item, Param::local_memory), builder.getInt64(size));
+    variable.replaceUsesWithIf(align_further(builder, place, alignment), is_here);
+    size += layout.getTypeAllocSize(variable.getValueType()) + room_to_align(alignment);
   }
   return size;
 }
@@ -173,6 +179,20 @@ Function& make_item_function(Function& kernel, KernelInfo& info) {
   info.local_memory_size = lay_out_local_variables(item);
   drop_hints(item);
   return item;
+}
+
+uint64_t room_to_align(Align alignment) {
+  return std::max<uint64_t>(alignment.value(), group_memory_alignment) - group_memory_alignment;
+}
+
+Value* align_further(IRBuilderBase& builder, Value* place, Align alignment) {
+  if (room_to_align(alignment) == 0) return place;
+  Value* address = builder.CreatePtrToInt(place, builder.getInt64Ty());
+  return builder.CreatePtrAdd(place, builder.CreateAnd(builder.CreateNeg(address), alignment.value() - 1));
+}
+
+bool is_image(const Argument& parameter) {
+  return parameter.getParent()->getAttributes().hasParamAttr(parameter.getArgNo(), image_attribute);
 }
 
 bool knows_its_group(Function& item, const KernelInfo& kernel) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include "common/program_binary.h"
 
@@ -42,6 +43,14 @@ bool is_item_query(std::string_view base_name);
 
 /// Replaces a kernel with an item function of the same name, and lays out its `local` variables.
 llvm::Function& make_item_function(llvm::Function& kernel, KernelInfo& info);
+
+/// A variable may want more alignment than a group's memory has. Then it takes this many more bytes, and its address
+/// is rounded up as the kernel runs.
+uint64_t room_to_align(llvm::Align alignment);
+llvm::Value* align_further(llvm::IRBuilderBase& builder, llvm::Value* place, llvm::Align alignment);
+
+/// Whether a parameter of an item function is an image, and so points to a cpu::ImageView.
+bool is_image(const llvm::Argument& parameter);
 
 /// Whether it asks about its group, or has local memory.
 bool knows_its_group(llvm::Function& item, const KernelInfo& kernel);

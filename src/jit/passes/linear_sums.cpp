@@ -1,7 +1,10 @@
 #include "jit/passes/linear_sums.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include "jit/passes/address_spaces.h"
 
 namespace cruller::jit {
 
@@ -55,6 +58,15 @@ void SplitAddress::add(Value* value, uint32_t factor, unsigned depth) {
     step->collectOffset(instruction->getDataLayout(), 64, indices, fixed);
     constant += fixed.getZExtValue() * factor;
   }
+}
+
+Value* anchor_of(Value* pointer) {
+  // Private memory may hold what the optimiser made. Other memory has only what the host and the program put there.
+  if (auto* load = dyn_cast<LoadInst>(getUnderlyingObject(pointer, 0)))
+    return load->getPointerAddressSpace() == private_space ? nullptr : load;
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return objects.size() == 1 && isa<Argument, GlobalVariable>(objects[0]) ? const_cast<Value*>(objects[0]) : nullptr;
 }
 
 }  // namespace cruller::jit

@@ -20,4 +20,8 @@ struct SplitAddress {
   void add(llvm::Value* value, uint32_t factor, unsigned depth = 0);
 };
 
+/// A pointer that is sure to be in the same buffer as `pointer`, and is defined wherever that is; or null. Only from
+/// such a one does an offset fit 32 bits: the steps between the two may lead anywhere.
+llvm::Value* anchor_of(llvm::Value* pointer);
+
 }  // namespace cruller::jit

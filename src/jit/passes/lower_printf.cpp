@@ -1,6 +1,7 @@
 #include "jit/passes/lower_printf.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -34,7 +35,7 @@ class PrintfLowering {
       Type* type = argument->getType();
       const bool is_string = type->isPointerTy() && (is_known ? i <= letters.size() && letters[i - 1] == 's'
                                                               : type->getPointerAddressSpace() == constant_space);
-      add_argument(builder, is_string ? string_number(builder, argument) : argument, words);
+      add_argument(builder, is_string ? string_place(builder, argument) : argument, words);
     }
     words[0] = builder.getInt32(words.size() * sizeof(uint32_t));
 
@@ -66,7 +67,7 @@ class PrintfLowering {
     return entry->second;
   }
 
-  /// A string that is chosen at run time is still one of the program's literals.
+  /// A format that is chosen at run time is still one of the program's literals.
   Value* string_number(IRBuilder<>& builder, Value* pointer) {
     StringRef text;
     if (getConstantStringInfo(pointer, text)) return builder.getInt32(number_of(text));
@@ -77,6 +78,40 @@ class PrintfLowering {
           builder.CreateSelect(builder.CreateICmpEQ(pointer, &variable), builder.getInt32(number_of(text)), number);
     }
     return number;
+  }
+
+  /// A string's number, and above it an offset: the argument may point anywhere in any constant that holds characters.
+  Value* string_place(IRBuilder<>& builder, Value* pointer) {
+    StringRef text;
+    if (getConstantStringInfo(pointer, text)) return builder.getInt32(number_of(text));
+    Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
+    Value* place = builder.getInt64(number_of("(null)"));
+    for (GlobalVariable& variable : module_.globals()) {
+      if (variable.getType() != pointer->getType() || !variable.isConstant() || !variable.hasInitializer() ||
+          !holds_characters(variable.getValueType()))
+        continue;
+      const std::string bytes = bytes_of(*variable.getInitializer());
+      Value* offset = builder.CreateSub(address, builder.CreatePtrToInt(&variable, builder.getInt64Ty()));
+      place = builder.CreateSelect(builder.CreateICmpULT(offset, builder.getInt64(bytes.size())),
+                                   builder.CreateOr(builder.CreateShl(offset, 32), number_of(bytes)), place);
+    }
+    return place;
+  }
+
+  static bool holds_characters(Type* type) {
+    return type->isIntegerTy(8) || any_of(type->subtypes(), holds_characters);
+  }
+
+  /// A byte that is part of an address, or of no member, is 0.
+  std::string bytes_of(Constant& constant) const {
+    const DataLayout& layout = module_.getDataLayout();
+    std::string bytes(layout.getTypeAllocSize(constant.getType()), '\0');
+    for (auto [offset, byte] : enumerate(bytes)) {
+      Constant* value =
+          ConstantFoldLoadFromConst(&constant, Type::getInt8Ty(module_.getContext()), APInt(64, offset), layout);
+      if (auto* number = dyn_cast_or_null<ConstantInt>(value)) byte = static_cast<char>(number->getZExtValue());
+    }
+    return bytes;
   }
 
   static void add_argument(IRBuilder<>& builder, Value* value, SmallVectorImpl<Value*>& words) {

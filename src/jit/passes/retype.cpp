@@ -1,5 +1,6 @@
 #include "jit/passes/retype.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -59,7 +60,9 @@ void retype_functions(Module& module, function_ref<Type*(Type*)> replacement) {
         if (!constant || isa<UndefValue>(constant)) continue;
         Type* type = types.remapType(constant->getType());
         if (type == constant->getType()) continue;
-        operand.set(constant->isNullValue() ? Constant::getNullValue(type) : ConstantExpr::getBitCast(constant, type));
+        operand.set(constant->isNullValue()
+                        ? Constant::getNullValue(type)
+                        : ConstantFoldCastOperand(Instruction::BitCast, constant, type, module.getDataLayout()));
       }
       RemapInstruction(&instruction, values, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, &types);
     }

@@ -7,7 +7,9 @@
 #include "jit/cpu/cpu_backend.h"
 #include "jit/gen/gen_backend.h"
 #include "jit/library/link.h"
+#include "jit/passes/defined_values.h"
 #include "jit/passes/describe_kernels.h"
+#include "jit/passes/dialect.h"
 #include "jit/passes/inline_all.h"
 #include "jit/passes/lower_half.h"
 #include "jit/passes/lower_printf.h"
@@ -29,8 +31,12 @@ const Backend& backend_for(const Target& target) {
 
 void compile_kernels(llvm::Module& module, const Backend& backend, const Target& target, const CodeOptions& options,
                      ProgramBinary& binary, Report& report) {
+  lower_c_maths(module);
+  define_values(module);
+  lower_wide_integers(module);
   make_division_safe(module);
   link_built_ins(module, backend.layers, backend.is_native);
+  freeze_conversions(module);
   lower_opaque_types(module);
   inline_all(module);
   if (lower_half(module)) {
@@ -58,6 +64,7 @@ ProgramBinary build_executable(llvm::Module& module, const Target& target, const
   binary.kernels = describe_kernels(module);
 
   drop_unreachable_functions(module);
+  lower_blocks(module);
   if (backend.survey) backend.survey(module);
   lower_printf(module, binary);
   const auto compile = [&] { compile_kernels(module, backend, target, options, binary, report); };

@@ -3,14 +3,13 @@
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
 
 #include "jit/frontend/bitcode.h"
 #include "jit/frontend/frontend.h"
 #include "jit/frontend/spirv.h"
+#include "jit/passes/dialect.h"
 #include "jit/pipeline/pipeline.h"
 
 namespace cruller::jit {
@@ -28,18 +27,6 @@ struct ErrorCollector : llvm::DiagnosticHandler {
   }
   std::string errors;
 };
-
-void refuse_assembly(const llvm::Module& module) {
-  if (!module.getModuleInlineAsm().empty()) throw Error("inline assembly is not supported");
-  for (const llvm::Function& function : module) {
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (call && call->isInlineAsm()) {
-        throw Error("'", function.getName().str(), "' has inline assembly, which is not supported");
-      }
-    }
-  }
-}
 
 /// Null if the source has errors, which are then in the response's log.
 std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const BuildOptions& options,
@@ -59,7 +46,7 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
                              const Target& target, Report& report) {
   if (request.emit == "source") llvm::raw_string_ostream(report.emitted) << module;
   if (request.emit == "bitcode") report.emitted = write_bitcode(module);
-  refuse_assembly(module);
+  lower_empty_assembly(module);
   if (request.action == Action::compile || options.has("-create-library")) {
     ProgramBinary binary;
     binary.target = target.name;

@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "common/error.h"
+#include "common/memory_limits.h"
 #include "jit/cpu/vectorise/likely_offsets.h"
 #include "jit/passes/address_spaces.h"
 #include "jit/passes/item_function.h"
@@ -18,8 +19,18 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// The device leaves this many bytes unused on each side of a group's local memory.
-constexpr uint64_t local_memory_slack = 256;
+/// How many bytes `pointer` lies after `anchor`, as an i64.
+Value* distance_from(IRBuilder<>& builder, Value* anchor, Value* pointer) {
+  Value* start = builder.CreatePtrToInt(anchor, builder.getInt64Ty());
+  return builder.CreateSub(builder.CreatePtrToInt(pointer, builder.getInt64Ty()), start);
+}
+
+/// The packet's form of `anchor_of`, in the address space of `pointer`.
+Value* uniform_anchor(Packet& packet, Value* pointer) {
+  Value* anchor = anchor_of(pointer);
+  if (!anchor || !packet.shapes.is_uniform(anchor)) return nullptr;
+  return packet.builder.CreateAddrSpaceCast(packet.first(anchor), pointer->getType());
+}
 
 /// An integer's low 32 bits in each lane, made without 64-bit vectors where that is possible.
 Value* low_word(Packet& packet, Value* value, unsigned depth = 0) {
@@ -96,7 +107,14 @@ std::optional<Pattern> known_pattern(Packet& packet, Value* pointer, uint64_t si
   const Shape& shape = packet.shapes.of(pointer);
   auto is_far = [](int64_t offset) { return offset < -(1 << 29) || offset > 1 << 29; };
   if (shape.kind != Shape::linear || any_of(shape.offsets, is_far)) return {};
-  return Pattern(packet, packet.first(pointer), shape.offsets, size);
+  if (shape.is_exact() || !packet.mask) return Pattern(packet, packet.first(pointer), shape.offsets, size);
+
+  // The first lane may be idle, and its index may have wrapped. Only the low half of its address can be trusted.
+  Value* anchor = uniform_anchor(packet, pointer);
+  if (!anchor || any_of(shape.offsets, [](int64_t offset) { return std::abs(offset) > index_slack; })) return {};
+  IRBuilder<>& builder = packet.builder;
+  Value* offset = builder.CreateTrunc(distance_from(builder, anchor, packet.first(pointer)), builder.getInt32Ty());
+  return Pattern(packet, builder.CreatePtrAdd(anchor, offset), shape.offsets, size);
 }
 
 Value* Indexed::address(IRBuilder<>& builder, Value* index) const {
@@ -116,18 +134,24 @@ std::optional<Indexed> as_indexed(Packet& packet, Value* pointer) {
     fixed += constant.getSExtValue();
     pointer = cast<User>(pointer)->getOperand(0);
   }
-  Indexed result{packet.first(pointer), Constant::getNullValue(packet.widen(builder.getInt32Ty())), 8};
+  Value* anchor = uniform_anchor(packet, pointer);
+  if (!anchor) return {};
+  Indexed result{anchor, nullptr, 8};
   for (const auto& [index, scale] : terms) result.scale = MinAlign(result.scale, scale);
-  if (std::abs(fixed) < Shape::index_slack) {
-    result.root = builder.CreatePtrAdd(result.root, builder.getInt64(std::exchange(fixed, 0)));
-  }
-  result.scale = MinAlign(result.scale, fixed);
   const int64_t unit = result.scale;
-  result.indices = ConstantInt::get(result.indices->getType(), static_cast<uint32_t>(fixed / unit));
+  // A small constant stays with the root, so that neighbours share their indices. All else must count from the anchor.
+  const int64_t near = fixed > -index_slack / 2 && fixed < index_slack / 2 ? fixed : 0;
+  Value* far = builder.getInt64(fixed - near);
+  if (packet.first(pointer) != anchor)
+    far = builder.CreateAdd(distance_from(builder, anchor, packet.first(pointer)), far);
+  result.root =
+      builder.CreatePtrAdd(anchor, builder.CreateAdd(builder.CreateAnd(far, unit - 1), builder.getInt64(near)));
+  result.indices = packet.broadcast(builder.CreateTrunc(builder.CreateAShr(far, Log2_64(unit)), builder.getInt32Ty()));
   for (const auto& [index, scale] : terms) {
     Value* factor = ConstantInt::get(result.indices->getType(), static_cast<uint32_t>(scale / unit));
     result.indices = builder.CreateAdd(builder.CreateMul(low_word(packet, index), factor), result.indices);
   }
+  result.indices = packet.settled(result.indices);
   return result;
 }
 
@@ -163,11 +187,8 @@ void for_each_address(Packet& packet, Value* pointer, function_ref<void(unsigned
   }
   const std::optional<Indexed> indexed = as_indexed(packet, pointer);
   Value* vector = indexed ? indexed->indices : packet.vector(pointer);
-  if (packet.mask) {
-    Value* active = builder.CreateBinaryIntrinsic(Intrinsic::cttz, packet.active_bits(), builder.getTrue());
-    vector = packet.blend(packet.active(packet.mask), vector,
-                          packet.broadcast(builder.CreateExtractElement(vector, active)));
-  }
+  if (packet.mask)
+    vector = packet.blend(packet.active(packet.mask), vector, packet.broadcast(packet.first_active(vector)));
   // An element comes more cheaply from memory than from a register. `volatile` keeps LLVM from seeing through it.
   AllocaInst* spilled = packet.temporary(vector->getType());
   builder.CreateAlignedStore(vector, spilled, spilled->getAlign(), true);
@@ -179,7 +200,7 @@ void for_each_address(Packet& packet, Value* pointer, function_ref<void(unsigned
 }
 
 bool owns_whole_span(Packet& packet, Value* pointer, const Pattern& pattern) {
-  if (pointer->getType()->getPointerAddressSpace() == local_space) return pattern.span() <= local_memory_slack;
+  if (pointer->getType()->getPointerAddressSpace() == local_space) return pattern.span() <= host_slack;
   // Every lane has its own place in scratch, whether or not it has a work-item.
   return getUnderlyingObject(pointer, 0) == param(packet.region, Param::scratch) && pattern.is_contiguous();
 }

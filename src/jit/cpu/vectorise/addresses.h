@@ -18,7 +18,7 @@ struct Pattern {
 
 std::optional<Pattern> known_pattern(Packet& packet, llvm::Value* pointer, uint64_t size);
 
-/// Lane i points to `root` plus `scale` times `indices[i]`, an i32. That is enough, since no buffer is over 2 GiB.
+/// Lane i points to `root` plus `scale` times `indices[i]`, an i32. That is enough, since the root is in the buffer.
 struct Indexed {
   llvm::Value* root = nullptr;
   llvm::Value* indices = nullptr;

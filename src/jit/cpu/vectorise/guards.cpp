@@ -129,7 +129,10 @@ class Interior {
     Instruction* copy = instruction.clone();
     copy->dropPoisonGeneratingAnnotations();
     for (auto [use, operand] : zip(copy->operands(), operands)) use.set(operand.first);
+    copy->dropUBImplyingAttrsAndMetadata();
     result.first = builder_.Insert(copy);
+    // It now runs whether or not any work-item would run it, and poison must not reach the branch on the requirement.
+    if (!isa<LoadInst>(copy) && canCreatePoison(cast<Operator>(copy))) result.first = builder_.CreateFreeze(copy);
     return result;
   }
 
@@ -137,8 +140,6 @@ class Interior {
     auto* load = dyn_cast<LoadInst>(&instruction);
     if (load && getUnderlyingObject(load->getPointerOperand()) == param(region_, Param::state)) return true;
     if (load && !load->hasMetadata(LLVMContext::MD_invariant_load)) return false;
-    // A shift by too much is poison, which must not reach the branch on the requirement.
-    if (instruction.isShift() && !isa<ConstantInt>(instruction.getOperand(1))) return false;
     return isSafeToSpeculativelyExecute(&instruction);
   }
 
@@ -187,6 +188,7 @@ class Interior {
     const APInt* constant = nullptr;
     match(divisor, m_APInt(constant));
     if (operation.isIntDivRem()) {
+      if (constant && (constant->isZero() || constant->ugt(INT32_MAX))) return {};
       part = operation.getOpcode() == Instruction::SRem || operation.getOpcode() == Instruction::URem ? remainder
                                                                                                       : quotient;
     } else if (constant && match(&operation, m_Shr(m_Value(), m_Value())) && constant->ult(30)) {
@@ -208,7 +210,7 @@ class Interior {
     const int64_t span = moving.highest() - moving.lowest();
     require(builder_.CreateICmpULT(low, ConstantInt::get(type, INT32_MAX - span)));
     const int64_t known_divisor = isa<ConstantInt>(divisor) ? cast<ConstantInt>(divisor)->getSExtValue() : 0;
-    if (known_divisor <= 0) {
+    if (known_divisor == 0) {
       require(builder_.CreateICmpULT(builder_.CreateSub(divisor, ConstantInt::get(type, 1)),
                                      ConstantInt::get(type, INT32_MAX)));
     }

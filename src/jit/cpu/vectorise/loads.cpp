@@ -22,6 +22,8 @@ class LoadWidener {
         element_size_(size_ / element_count(load.getType())) {}
 
   Value* widen() {
+    if (packet_.shapes.is_uniform(pointer_))
+      return packet_.broadcast(plain_load(load_.getType(), packet_.first(pointer_)));
     if (const auto pattern = known_pattern(packet_, pointer_, size_); pattern && is_dense(pattern->offsets)) {
       ++packet_.remarks[pattern->is_contiguous() ? "contiguous load" : "load and shuffle"];
       prefetch_stream(packet_, load_, *pattern);
@@ -99,11 +101,10 @@ class LoadWidener {
 
   Value* gather() {
     const bool is_word = size_ == 4 || size_ == 8;
-    const bool is_in_word = size_ < 4 && load_.getAlign() >= size_ && size_ != 3;
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
     // Separate loads are as fast as a gather instruction on AMD's processors, and much faster on Intel's since their
     // Downfall microcode. But they take too much code for a packet that seldom runs.
-    const bool has_gather = packet_.options.isa.has_avx2() && packet_.options.may_be_partial && (is_word || is_in_word);
+    const bool has_gather = packet_.options.isa.has_avx2() && packet_.options.may_be_partial && (is_word || size_ == 1);
     if (!has_gather || has_known_places) return load_each();
     std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
     if (is_word) {
@@ -114,7 +115,7 @@ class LoadWidener {
     }
     if (!indexed) return load_each();
 
-    // x86 gathers nothing narrower than a word. The aligned word round a narrower value is in the same page.
+    // x86 gathers nothing narrower than a word. The aligned word round a byte is in the same page.
     Type* words = indexed->indices->getType();
     Value* misalignment = builder_.CreateAnd(builder_.CreatePtrToInt(indexed->root, builder_.getInt32Ty()), 3);
     Value* bytes = builder_.CreateAdd(builder_.CreateMul(indexed->indices, ConstantInt::get(words, indexed->scale)),

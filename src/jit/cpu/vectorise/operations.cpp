@@ -18,17 +18,30 @@ using namespace llvm::PatternMatch;
 Value* first_lane_of(Packet& packet, Instruction& instruction) {
   IRBuilder<>& builder = packet.builder;
   if (is_call_to(instruction, lane_name)) return Constant::getNullValue(instruction.getType());
-  Value* operand = packet.first(instruction.getOperand(0));
-  switch (instruction.getOpcode()) {
-    case Instruction::Or: return builder.CreateAdd(operand, packet.first(instruction.getOperand(1)));
-    case Instruction::And: operand = builder.CreateTrunc(operand, builder.getInt32Ty()); [[fallthrough]];
-    case Instruction::ZExt: return builder.CreateSExt(operand, instruction.getType());
-    default: break;
-  }
+  if (instruction.getOpcode() == Instruction::Or)
+    return builder.CreateAdd(packet.first(instruction.getOperand(0)), packet.first(instruction.getOperand(1)));
   Instruction* copy = instruction.clone();
   copy->dropPoisonGeneratingAnnotations();
   for (Use& use : copy->operands()) use.set(packet.first(use));
   return builder.Insert(copy);
+}
+
+/// No active lane divides by 0 (safe_division.h). Idle lanes that would now divide by 1.
+Constant* harmless_divisors(Constant& divisors) {
+  SmallVector<Constant*, 32> elements;
+  for (unsigned i = 0; i < element_count(divisors.getType()); ++i) {
+    auto* divisor = dyn_cast_or_null<ConstantInt>(divisors.getAggregateElement(i));
+    elements.push_back(divisor && !divisor->isZero() ? divisor
+                                                     : ConstantInt::get(divisors.getType()->getScalarType(), 1));
+  }
+  return ConstantVector::get(elements);
+}
+
+/// Whether some lane's signed division could overflow.
+bool has_minus_one(Constant& divisors, Instruction::BinaryOps opcode) {
+  const auto is_minus_one = [&](unsigned i) { return match(divisors.getAggregateElement(i), m_AllOnes()); };
+  return (opcode == Instruction::SDiv || opcode == Instruction::SRem) &&
+         any_of(seq(element_count(divisors.getType())), is_minus_one);
 }
 
 /// x86 has no vector division, but a double holds any quotient of 32-bit integers closely enough to truncate.
@@ -38,7 +51,9 @@ Value* widen_division(Packet& packet, BinaryOperator& division) {
   Value* b = packet.vector(division.getOperand(1));
   Type* type = a->getType();
   const auto opcode = division.getOpcode();
-  if (isa<Constant>(b)) return builder.CreateBinOp(opcode, a, b);
+  // One bad divisor would spoil every lane, and an idle lane's may be anything.
+  if (auto* divisors = dyn_cast<Constant>(b); divisors && !has_minus_one(*divisors, opcode))
+    return builder.CreateBinOp(opcode, a, harmless_divisors(*divisors));
   const unsigned bits = type->getScalarSizeInBits();
   if (bits > 32)
     return builder.CreateBinOp(opcode, a, packet.blend(packet.active(packet.mask), b, ConstantInt::get(type, 1)));
@@ -206,8 +221,7 @@ void widen_operation(Packet& packet, Instruction& instruction) {
     Value* first = first_lane_of(packet, instruction);
     packet.define_first(&instruction, first);
     // A broadcast and an addition cost less than a multiplication, but more than any other one instruction.
-    if (is_call_to(instruction, lane_name) ||
-        (shape.trust == Shape::exact && instruction.getOpcode() == Instruction::Mul)) {
+    if (is_call_to(instruction, lane_name) || (shape.is_exact() && instruction.getOpcode() == Instruction::Mul)) {
       packet.define_vector(
           &instruction, builder.CreateAdd(packet.broadcast(first), offsets_constant(first->getType(), shape.offsets)));
       return;

@@ -86,6 +86,12 @@ Value* Packet::active_bits() {
   return builder.CreateZExt(builder.CreateBitCast(active(mask), builder.getIntNTy(lanes)), builder.getInt32Ty());
 }
 
+Value* Packet::first_active(Value* vector) {
+  if (!mask) return builder.CreateExtractElement(vector, uint64_t{0});
+  return builder.CreateExtractElement(vector,
+                                      builder.CreateBinaryIntrinsic(Intrinsic::cttz, active_bits(), builder.getTrue()));
+}
+
 Value* Packet::any(Value* of) {
   Value* folded = fold_to(builder, Combine::bit_or, of, options.isa.has_avx512() ? lanes : options.isa.words());
   return builder.CreateIsNotNull(

@@ -41,6 +41,9 @@ class Packet {
   llvm::Value* full_mask() { return llvm::Constant::getAllOnesValue(widen(mask_element())); }
   llvm::Value* active(llvm::Value* of);  ///< A mask as an i1 for each lane.
   llvm::Value* active_bits();            ///< An i32 with a bit for each lane.
+  llvm::Value* first_active(llvm::Value* vector);
+  /// An idle lane may hold poison. After this it holds some number, and so may be mixed with other lanes.
+  llvm::Value* settled(llvm::Value* vector) { return mask ? builder.CreateFreeze(vector) : vector; }
   llvm::Value* any(llvm::Value* of);
   llvm::Value* all(llvm::Value* of);
 

@@ -94,11 +94,10 @@ Value* look_up_by_rows(Packet& packet, Value* table, Value* indices) {
 
 Value* look_up(Packet& packet, const Indexed& indexed, Value* index, function_ref<Value*()> fallback) {
   IRBuilder<>& builder = packet.builder;
-  Value* indices = builder.CreateZExtOrTrunc(packet.vector(index), packet.widen(builder.getInt8Ty()));
-  // Even an inactive lane's address and index differ by the same amount as the others' do.
-  Value* first_index = builder.CreateZExt(builder.CreateExtractElement(indices, uint64_t{0}), builder.getInt32Ty());
-  Value* table = indexed.address(
-      builder, builder.CreateSub(builder.CreateExtractElement(indexed.indices, uint64_t{0}), first_index));
+  Value* indices = packet.settled(builder.CreateZExtOrTrunc(packet.vector(index), packet.widen(builder.getInt8Ty())));
+  // Only an active lane's index is sure to be below 256.
+  Value* tables = builder.CreateSub(indexed.indices, builder.CreateZExt(indices, indexed.indices->getType()));
+  Value* table = indexed.address(builder, packet.first_active(tables));
   ++packet.remarks["look-up in a table that is held in registers"];
   return packet.choose(
       lies_in_one_page(builder, table, table_size),

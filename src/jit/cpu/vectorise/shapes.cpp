@@ -21,14 +21,24 @@ Shape meet(const Shape& a, const Shape& b) {
   if (a.kind == Shape::unknown) return b;
   if (b.kind == Shape::unknown) return a;
   if (a.kind != b.kind || a.offsets != b.offsets) return {Shape::varying};
-  return {a.kind, std::max(a.trust, b.trust), a.offsets};
+  return {a.kind, std::min(a.linear_bits, b.linear_bits), a.offsets};
 }
 
-Shape widened(Shape shape, Shape::Trust trust) {
-  if (any_of(shape.offsets, [](int64_t offset) { return std::abs(offset) >= Shape::index_slack; }))
-    return {Shape::varying};
-  shape.trust = std::max(shape.trust, trust);
-  return shape;
+/// The shape of a value of `type`, of which no more than `bits` low bits follow `shape`.
+Shape in_low_bits(Shape shape, unsigned bits, Type* type) {
+  if (bits >= (type->isPointerTy() ? 64 : type->getIntegerBitWidth())) bits = Shape::all_bits;
+  shape.linear_bits = bits;
+  return bits < 32 ? Shape{Shape::varying} : shape;
+}
+
+/// Whether it is a lane's number, or an id that `spread_ids` made. Those stay below 2^31 in every lane.
+bool cannot_wrap(Value* value) {
+  Value *first = nullptr, *lane = value;
+  if (match(value, m_NUWAdd(m_Value(first), m_Value(lane))) &&
+      !(isa<Argument>(first) && cast<Argument>(first)->hasAttribute(Attribute::Range)))
+    return false;
+  return is_call_to(*lane, lane_name) &&
+         all_of(offsets_given_by(*cast<Instruction>(lane)), [](int64_t offset) { return offset >= 0 && offset < 64; });
 }
 
 }  // namespace
@@ -76,17 +86,18 @@ Shape Shapes::infer(Instruction& instruction) const {
     }
     return shape.kind == Shape::unknown ? Shape{Shape::uniform} : shape;
   }
-  if (is_call_to(instruction, lane_name)) return {Shape::linear, Shape::exact, offsets_given_by(instruction)};
+  if (is_call_to(instruction, lane_name)) return {Shape::linear, Shape::all_bits, offsets_given_by(instruction)};
   if (const MDNode* note = instruction.getMetadata(stride_metadata)) {
     auto number = [&](unsigned i) { return mdconst::extract<ConstantInt>(note->getOperand(i))->getSExtValue(); };
-    Shape shape = Shape::strided(lanes_, number(0));
-    return number(1) == Shape::exact ? shape : widened(shape, static_cast<Shape::Trust>(number(1)));
+    return in_low_bits(Shape::strided(lanes_, number(0)), number(1), instruction.getType());
   }
   // Each work-item must make these for itself, even with the same operands.
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, accumulate_name) ||
       is_call_to(instruction, scan_name) || is_call_to(instruction, shuffle_name)) {
     return {Shape::varying};
   }
+  // Another work-item may have changed the memory in between.
+  if (auto* load = dyn_cast<LoadInst>(&instruction); load && !load->isSimple()) return {Shape::varying};
   if (is_call_to(instruction, byte_differences_name)) return {Shape::varying};  // It has no scalar form.
   if (all_of(instruction.operands(), [&](Value* operand) { return is_uniform(operand); })) return {Shape::uniform};
   if (!instruction.getType()->isIntOrPtrTy() || instruction.getType()->isIntegerTy(1)) return {Shape::varying};
@@ -101,42 +112,33 @@ Shape Shapes::infer_linear(Instruction& instruction) const {
   }
   if (const auto terms = linear_terms(instruction)) {
     Shape sum = Shape::strided(lanes_, 0);
+    unsigned bits = Shape::all_bits;
     for (const auto& [value, factor] : *terms) {
       if (is_uniform(value)) continue;
-      Shape term = of(value);
+      const Shape& term = of(value);
       if (term.kind != Shape::linear) return {Shape::varying};
-      if (isa<GetElementPtrInst>(instruction)) {
-        if (value->getType()->isIntegerTy() && !value->getType()->isIntegerTy(64)) term = widened(term, Shape::address);
-        if (term.kind != Shape::linear) return term;
-        term.trust = std::min(term.trust, Shape::address);
-      } else if (term.trust == Shape::unsigned_address && isa<BinaryOperator>(instruction)) {
-        const APInt* constant = nullptr;
-        if (!match(instruction.getOperand(1), m_APInt(constant)) || constant->abs().uge(Shape::index_slack))
-          return {Shape::varying};
-      }
+      // A GEP widens its indices.
+      const unsigned width = value->getType()->isPointerTy() ? 64 : value->getType()->getIntegerBitWidth();
+      if (width < 32 && type->isPointerTy()) return {Shape::varying};
+      bits = std::min(bits, std::min(term.linear_bits, width) + countr_zero<uint64_t>(factor));
       add_scaled(sum.offsets, term.offsets, factor, type);
-      sum.trust = std::max(sum.trust, term.trust);
     }
-    return sum;
+    return in_low_bits(sum, bits, type);
   }
 
-  Shape shape = of(instruction.getOperand(0));
-  if (shape.kind != Shape::linear) return {Shape::varying};
-  // Only a 32-bit index is bounded by the size of a buffer. A narrower one may well wrap.
-  if (isa<SExtInst, ZExtInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(32)) {
-    return widened(shape,
-                   isa<SExtInst>(instruction) || instruction.hasNonNeg() ? Shape::address : Shape::unsigned_address);
-  }
+  Value* operand = instruction.getOperand(0);
+  Shape shape = of(operand);
+  if (shape.kind != Shape::linear || !type->isIntegerTy(64)) return {Shape::varying};
+  if (isa<SExtInst, ZExtInst>(instruction) && operand->getType()->isIntegerTy(32))
+    return cannot_wrap(operand) ? shape : in_low_bits(shape, 32, type);
   // How LLVM writes the same two extensions of a 64-bit value's low half.
+  if (match(&instruction, m_And(m_Value(), m_SpecificInt(UINT32_MAX)))) return in_low_bits(shape, 32, type);
   const APInt* shift = nullptr;
-  if (type->isIntegerTy(64) && match(&instruction, m_And(m_Value(), m_SpecificInt(UINT32_MAX)))) {
-    return widened(shape, Shape::unsigned_address);
-  }
-  if (type->isIntegerTy(64) && match(&instruction, m_AShr(m_Value(), m_APInt(shift))) && shift->ule(32)) {
+  if (match(&instruction, m_AShr(m_Value(), m_APInt(shift))) && shift->ule(32)) {
     const int64_t divisor = int64_t{1} << shift->getZExtValue();
     if (any_of(shape.offsets, [&](int64_t offset) { return offset % divisor != 0; })) return {Shape::varying};
     for (int64_t& offset : shape.offsets) offset /= divisor;
-    return widened(shape, Shape::address);
+    return in_low_bits(shape, shape.linear_bits - shift->getZExtValue(), type);
   }
   return {Shape::varying};
 }
@@ -192,7 +194,8 @@ void record_stride(LoadInst& load, const Shape& shape) {
   auto number = [&](int64_t value) {
     return ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(load.getContext()), value));
   };
-  load.setMetadata(stride_metadata, MDNode::get(load.getContext(), {number(shape.offsets[1]), number(shape.trust)}));
+  load.setMetadata(stride_metadata,
+                   MDNode::get(load.getContext(), {number(shape.offsets[1]), number(shape.linear_bits)}));
 }
 
 }  // namespace cruller::jit

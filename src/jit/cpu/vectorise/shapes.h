@@ -13,19 +13,15 @@ using Offsets = llvm::SmallVector<int64_t, 0>;
 /// How a value differs between a packet's lanes.
 struct Shape {
   enum Kind { unknown, uniform, linear, varying };
-  /// Widening an integer keeps its offsets only if it did not wrap between lanes. One that is used as an index
-  /// cannot have: no buffer is larger than 2 GiB less `index_slack`.
-  enum Trust {
-    exact,
-    address,          ///< It holds for the lanes that use the value in an address.
-    unsigned_address  ///< The same, provided that nothing large is added to it first. It came from a zero extension.
-  };
-  static constexpr int64_t index_slack = 4096;
+  static constexpr unsigned all_bits = 64;
 
   Kind kind = unknown;
-  Trust trust = exact;
+  /// If it is linear, how many of its low bits obey `offsets`. A widened integer may have wrapped between lanes, so
+  /// that is not always all. It is at least 32, which settles how far apart two addresses in one buffer are.
+  unsigned linear_bits = all_bits;
   Offsets offsets{};  ///< If it is linear, what each lane adds to the first lane's value.
 
+  bool is_exact() const { return linear_bits == all_bits; }
   static Shape strided(unsigned lanes, int64_t stride);
   bool operator==(const Shape&) const = default;
 };

@@ -79,6 +79,7 @@ class Lineariser {
       Value* arrived = load(arrivals_[block]);
       if (is_masked && is_cheaper_than_its_test(*block)) {
         ++packet_.remarks["block that runs with no test, since it is short"];
+        untested_.insert(block);
         emit_block(*block, arrived);
         continue;
       }
@@ -165,10 +166,11 @@ class Lineariser {
     Value* taken = builder_.getTrue();
     Value* lanes = packet_.mask ? packet_.mask : packet_.full_mask();
     if (packet_.shapes.is_divergent(*from)) {
-      Value* condition = builder_.CreateSExt(packet_.vector(branch.getCondition()), lanes->getType());
+      Value* condition = packet_.settled(builder_.CreateSExt(packet_.vector(branch.getCondition()), lanes->getType()));
       lanes = builder_.CreateAnd(index == 0 ? condition : builder_.CreateNot(condition), lanes);
     } else if (branch.isConditional()) {
       taken = packet_.first(branch.getCondition());
+      if (untested_.contains(from)) taken = builder_.CreateFreeze(taken);
       if (index == 1) taken = builder_.CreateNot(taken);
       lanes = builder_.CreateSelect(taken, lanes, Constant::getNullValue(lanes->getType()));
     }
@@ -230,6 +232,7 @@ class Lineariser {
   const Structure& structure_;
   DenseMap<BasicBlock*, AllocaInst*> arrivals_, repeats_;
   DenseMap<BasicBlock*, MDNode*> weights_;
+  SmallPtrSet<BasicBlock*, 8> untested_;  ///< Those that run even if no lane is active.
   DenseMap<PHINode*, PhiSlots> phis_;
 };
 
