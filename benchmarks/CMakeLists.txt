@@ -1,4 +1,5 @@
 add_subdirectory(cache)
+add_subdirectory(gl)
 
 # These reach every driver, Cruller included, through the ICD loader.
 find_library(OPENCL_LOADER OpenCL)

@@ -29,5 +29,13 @@ example(motion)
 add_executable(minimal minimal/minimal.c)
 cruller_defaults(minimal)
 target_link_libraries(minimal PRIVATE Cruller::cruller)
+
+add_executable(window window/window.c)
+cruller_defaults(window)
+target_link_libraries(window PRIVATE Cruller::cruller glfw EGL GL)
+
 add_subdirectory(kiosk)
-set_target_properties(kiosk PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The linter runs before its header is generated.
+add_subdirectory(camera)
+cruller_defaults(camera)
+# The linter runs before their headers are generated.
+set_target_properties(kiosk camera PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

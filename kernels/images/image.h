@@ -21,10 +21,14 @@ HELPER bool has_known_format() {
   return __cruller_image_class() == R8_IMAGES || __cruller_image_class() == RGBA8_IMAGES;
 }
 
+typedef uint loose_uint __attribute__((aligned(1)));
 typedef uint2 loose_uint2 __attribute__((aligned(2)));
 typedef uint4 loose_uint4 __attribute__((aligned(4)));
 
 #define NONE -1
+// CL_YUYV_INTEL, CL_UYVY_INTEL, CL_YVYU_INTEL and CL_VYUY_INTEL have their rows after those of the standard orders.
+#define YUYV_ORDER 0x4076
+#define YUYV_ROW (CLK_ABGR + 1 - CLK_R)
 // For each channel order: where red, green, blue and alpha are read from, and which of them each place is written from.
 typedef struct {
   char4 place, source;
@@ -48,6 +52,10 @@ static constant Order orders[] = {
     ORDER(CLK_ABGR) = {{3, 2, 1, 0}, {3, 2, 1, 0}},
     ORDER(CLK_INTENSITY) = {{0, 0, 0, 0}, {0, 0, 0, 0}},
     ORDER(CLK_LUMINANCE) = {{0, 0, 0, NONE}, {0, 0, 0, 0}},
+    [YUYV_ROW] = {{3, 0, 1, NONE}},  // The places of V, the first Y and U among the bytes of two pixels.
+    {{2, 1, 0, NONE}},
+    {{1, 0, 3, NONE}},
+    {{0, 1, 2, NONE}},
 };
 
 // For each channel type: its size, and the range of what it stores. An unusual type takes a slow path.
@@ -70,9 +78,11 @@ static constant Channel channels[] = {
     CHANNEL(CLK_FLOAT, 4, 0, UINT_MAX, false),
 };
 
+HELPER bool is_packed_yuv(View image) { return !has_known_format() && image->order >= YUYV_ORDER; }
 HELPER Order order_of(View image) {
   if (__cruller_image_class() == R8_IMAGES) return orders[CLK_R - CLK_R];
-  return orders[(__cruller_image_class() == RGBA8_IMAGES ? CLK_RGBA : image->order) - CLK_R];
+  if (__cruller_image_class() == RGBA8_IMAGES) return orders[CLK_RGBA - CLK_R];
+  return orders[image->order - (is_packed_yuv(image) ? YUYV_ORDER - YUYV_ROW : CLK_R)];
 }
 HELPER Channel channel_of(View image) { return channels[image->type - CLK_SNORM_INT8]; }
 HELPER bool is_srgb(View image) { return image->order == CLK_sRGBA | image->order == CLK_sBGRA; }

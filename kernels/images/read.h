@@ -25,7 +25,10 @@ HELPER uint4 load_pixel(View image, int3 at, bool is_outside) {
   const int bytes = channel_of(image).bytes, offset = row_offset(image, at) + at.x * image->pixel_size;
   const int4 offsets = (place & ~(place >> 31)) * bytes;
   uint4 bits;
-  if (__cruller_image_class() == USUAL_IMAGES) {
+  if (is_packed_yuv(image)) {
+    bits = ((global const loose_uint*)row)[at.x >> 1];
+    bits >>= as_uint4(offsets * 8 + (int4)(0, (at.x & 1) * 16, 0, 0));
+  } else if (__cruller_image_class() == USUAL_IMAGES) {
     // Only channels of 8 bits come in another order than RGBA.
     if (image->pixel_size == 16) return ((global const loose_uint4*)row)[at.x] & (is_outside ? 0 : ~0u);
     if (image->pixel_size == 8) {

@@ -43,10 +43,7 @@ HELPER uint to_half_bits(float x) {
 
 SLOW_PATH uint4 encode_unusual(View image, float4 colour) {
   uint4 bits = 0;
-  const int3 widths = packed_bits(image->type);
-  if (widths.x) {
-    EACH_ELEMENT(3) bits.x |= to_unorm(colour[i], (1 << widths[i]) - 1) << packed_shifts(widths)[i];
-  } else if (image->type == CLK_HALF_FLOAT) {
+  if (image->type == CLK_HALF_FLOAT) {
     EACH_ELEMENT(4) bits[i] = to_half_bits(colour[i]);
   } else if (is_srgb(image)) {
     _Pragma("nounroll") for (int i = 0; i < 4; ++i) {
@@ -60,11 +57,21 @@ SLOW_PATH uint4 encode_unusual(View image, float4 colour) {
   return bits;
 }
 
+// These are displays' formats, so they do not take the slow path.
+HELPER uint4 encode_packed(int3 widths, float4 colour) {
+  uint4 bits = 0;
+  EACH_ELEMENT(3) bits.x |= to_unorm(colour[i], (1 << widths[i]) - 1) << packed_shifts(widths)[i];
+  return bits;
+}
+
 HELPER uint highest_value(View image) { return !has_known_format() ? channel_of(image).highest : 255; }
 
 HELPER uint4 encode(View image, float4 colour) {
   if (!has_known_format()) {
-    if (RARELY(is_unusual(image))) return encode_unusual(image, colour);
+    if (RARELY(is_unusual(image))) {
+      const int3 widths = packed_bits(image->type);
+      return widths.x ? encode_packed(widths, colour) : encode_unusual(image, colour);
+    }
     if (image->type == CLK_FLOAT) return as_uint4(colour);
   }
   RETURN_EACH(uint, 4, to_unorm(colour[i], highest_value(image)))

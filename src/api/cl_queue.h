@@ -34,7 +34,7 @@ class ClEvent : public Event, public _cl_event {
  public:
   ClEvent(ClQueue& queue, cl_command_type type, Command&& command)
       : Event(queue, type, std::move(command)), _cl_event(&queue.context()) {}
-  explicit ClEvent(Context& context) : _cl_event(&context) {}
+  explicit ClEvent(Context& context, cl_command_type type = CL_COMMAND_USER) : Event(type), _cl_event(&context) {}
 
   Answer query(cl_event_info name) const;
   Answer query_time(cl_profiling_info name) const;

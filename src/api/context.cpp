@@ -1,5 +1,6 @@
 #include "api/context.h"
 
+#include "api/gl/gl_thread.h"
 #include "api/va_surface.h"
 #include "common/settings.h"
 
@@ -11,8 +12,10 @@ Context::Context(const cl_context_properties* properties, std::vector<ClDevice*>
       devices_(std::move(devices)),
       notify_(notify),
       user_data_(user_data) {
-  properties_.allow_only({CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_VA_API_DISPLAY_INTEL},
-                         CL_INVALID_PROPERTY);
+  properties_.allow_only(
+      {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_VA_API_DISPLAY_INTEL, CL_GL_CONTEXT_KHR,
+       CL_EGL_DISPLAY_KHR, CL_GLX_DISPLAY_KHR, CL_WGL_HDC_KHR, CL_CGL_SHAREGROUP_KHR},
+      CL_INVALID_PROPERTY);
   auto* display = reinterpret_cast<void*>(properties_.get(CL_CONTEXT_VA_API_DISPLAY_INTEL, 0));
   require(!display || is_va_display(display), CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
           "not a VA display, or libva.so.2 is missing");
@@ -22,7 +25,10 @@ Context::Context(const cl_context_properties* properties, std::vector<ClDevice*>
   require(user_sync == CL_FALSE || user_sync == CL_TRUE, CL_INVALID_PROPERTY,
           "CL_CONTEXT_INTEROP_USER_SYNC is no cl_bool");
   require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
+  gl_ = std::make_unique<GlThreads>(properties_);
 }
+
+Context::~Context() { farewells.run(); }
 
 ClDevice& Context::device(cl_device_id handle) const {
   ClDevice& device = checked(handle);

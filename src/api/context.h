@@ -7,12 +7,14 @@
 
 namespace cruller::api {
 
+class GlThreads;
+
 class Context : public Counted, public _cl_context {
  public:
   using Notify = void (*)(const char* reason, const void*, size_t, void* user_data);
 
   Context(const cl_context_properties* properties, std::vector<ClDevice*> devices, Notify notify, void* user_data);
-  ~Context() override { farewells.run(); }
+  ~Context() override;
 
   std::span<ClDevice* const> devices() const { return devices_; }
   /// Throws CL_INVALID_DEVICE unless it is one of this context's.
@@ -35,6 +37,7 @@ class Context : public Counted, public _cl_context {
   }
 
   const Properties<cl_context_properties>& properties() const { return properties_; }
+  GlThreads& gl() const { return *gl_; }
   void report(const std::string& reason) const;
   Answer query(cl_context_info name) const;
 
@@ -53,6 +56,7 @@ class Context : public Counted, public _cl_context {
  private:
   Properties<cl_context_properties> properties_;
   std::vector<ClDevice*> devices_;
+  std::unique_ptr<GlThreads> gl_;
   Notify notify_;
   void* user_data_;
   mutable std::mutex shared_mutex_;

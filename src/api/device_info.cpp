@@ -13,11 +13,16 @@ constexpr cl_version first_version = CL_MAKE_VERSION(1, 0, 0);
 constexpr std::string_view host_extensions[] = {
     "cl_khr_icd",
     "cl_khr_create_command_queue",
+    "cl_khr_egl_event",
+    "cl_khr_egl_image",
     "cl_khr_extended_versioning",
     "cl_khr_external_memory",
     "cl_khr_external_memory_dma_buf",
+    "cl_khr_gl_event",
+    "cl_khr_gl_sharing",
     "cl_khr_image2d_from_buffer",
     "cl_khr_suggested_local_work_size",
+    "cl_intel_packed_yuv",
     "cl_intel_planar_yuv",
     "cl_intel_va_api_media_sharing",
 };

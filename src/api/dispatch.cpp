@@ -1,7 +1,6 @@
 // How the ICD loader, and a host that asks by name, find the entry points.
 #include <algorithm>
 #include <string_view>
-#include <tuple>
 
 #include "api/handle.h"
 #include "api/va_surface.h"
@@ -11,19 +10,6 @@
 
 namespace cruller::api {
 namespace {
-
-/// The loader jumps through its table without looking, so the calls of extensions that Cruller lacks need an entry.
-template <class Result, class... Parameters>
-constexpr void refuse(Result (*&entry)(Parameters...)) {
-  entry = []([[maybe_unused]] Parameters... parameters) -> Result {
-    if constexpr (std::is_pointer_v<Result>) {
-      if (cl_int* code = std::get<sizeof...(Parameters) - 1>(std::tie(parameters...))) *code = CL_INVALID_OPERATION;
-      return nullptr;
-    } else {
-      return CL_INVALID_OPERATION;
-    }
-  };
-}
 
 constexpr cl_icd_dispatch icd_table = [] {
   cl_icd_dispatch table{};
@@ -143,25 +129,25 @@ constexpr cl_icd_dispatch icd_table = [] {
   ENTRY(clCreateBufferWithProperties);
   ENTRY(clCreateImageWithProperties);
   ENTRY(clSetContextDestructorCallback);
+  ENTRY(clCreateFromGLBuffer);
+  ENTRY(clCreateFromGLTexture2D);
+  ENTRY(clCreateFromGLTexture3D);
+  ENTRY(clCreateFromGLRenderbuffer);
+  ENTRY(clGetGLObjectInfo);
+  ENTRY(clGetGLTextureInfo);
+  ENTRY(clEnqueueAcquireGLObjects);
+  ENTRY(clEnqueueReleaseGLObjects);
+  ENTRY(clGetGLContextInfoKHR);
+  ENTRY(clCreateSubDevicesEXT);
+  ENTRY(clRetainDeviceEXT);
+  ENTRY(clReleaseDeviceEXT);
+  ENTRY(clCreateEventFromGLsyncKHR);
+  ENTRY(clCreateFromGLTexture);
+  ENTRY(clCreateFromEGLImageKHR);
+  ENTRY(clEnqueueAcquireEGLObjectsKHR);
+  ENTRY(clEnqueueReleaseEGLObjectsKHR);
+  ENTRY(clCreateEventFromEGLSyncKHR);
 #undef ENTRY
-  refuse(table.clCreateFromGLBuffer);
-  refuse(table.clCreateFromGLTexture2D);
-  refuse(table.clCreateFromGLTexture3D);
-  refuse(table.clCreateFromGLRenderbuffer);
-  refuse(table.clGetGLObjectInfo);
-  refuse(table.clGetGLTextureInfo);
-  refuse(table.clEnqueueAcquireGLObjects);
-  refuse(table.clEnqueueReleaseGLObjects);
-  refuse(table.clGetGLContextInfoKHR);
-  refuse(table.clCreateSubDevicesEXT);
-  refuse(table.clRetainDeviceEXT);
-  refuse(table.clReleaseDeviceEXT);
-  refuse(table.clCreateEventFromGLsyncKHR);
-  refuse(table.clCreateFromGLTexture);
-  refuse(table.clCreateFromEGLImageKHR);
-  refuse(table.clEnqueueAcquireEGLObjectsKHR);
-  refuse(table.clEnqueueReleaseEGLObjectsKHR);
-  refuse(table.clCreateEventFromEGLSyncKHR);
   return table;
 }();
 
@@ -180,6 +166,24 @@ void* find_extension_function(std::string_view name) {
       ENTRY(clGetKernelSuggestedLocalWorkSizeKHR),
       ENTRY(clEnqueueAcquireExternalMemObjectsKHR),
       ENTRY(clEnqueueReleaseExternalMemObjectsKHR),
+      ENTRY(clCreateFromGLBuffer),
+      ENTRY(clCreateFromGLTexture2D),
+      ENTRY(clCreateFromGLTexture3D),
+      ENTRY(clCreateFromGLRenderbuffer),
+      ENTRY(clGetGLObjectInfo),
+      ENTRY(clGetGLTextureInfo),
+      ENTRY(clEnqueueAcquireGLObjects),
+      ENTRY(clEnqueueReleaseGLObjects),
+      ENTRY(clGetGLContextInfoKHR),
+      ENTRY(clCreateSubDevicesEXT),
+      ENTRY(clRetainDeviceEXT),
+      ENTRY(clReleaseDeviceEXT),
+      ENTRY(clCreateEventFromGLsyncKHR),
+      ENTRY(clCreateFromGLTexture),
+      ENTRY(clCreateFromEGLImageKHR),
+      ENTRY(clEnqueueAcquireEGLObjectsKHR),
+      ENTRY(clEnqueueReleaseEGLObjectsKHR),
+      ENTRY(clCreateEventFromEGLSyncKHR),
       ENTRY(clCreateAcceleratorINTEL),
       ENTRY(clGetAcceleratorInfoINTEL),
       ENTRY(clRetainAcceleratorINTEL),

@@ -29,7 +29,7 @@ size_t stored_rows(const ImageLayout& layout) {
 }
 
 size_t stored_size(const ImageLayout& layout) {
-  return is_planar(layout.format) ? layout.row_pitch * stored_rows(layout)
+  return is_planar(layout.format) ? saturating_add(layout.slice_pitch, layout.row_pitch * (layout.size[1] / 2))
                                   : saturating_multiply(layout.slice_pitch, layout.size[2]);
 }
 
@@ -111,6 +111,12 @@ Ref<MemObject> make_image(Context& context, const cl_mem_properties* list, cl_me
     layout.row_pitch = round_up(row, context.most(&DeviceLimits::own_image_pitch_alignment));
     layout.slice_pitch = layout.row_pitch * layout.size[1];
   }
+  if (is_planar(layout.format) && properties.descriptor && description->image_slice_pitch) {
+    require(description->image_slice_pitch >= layout.slice_pitch && description->image_slice_pitch % 2 == 0,
+            CL_INVALID_IMAGE_DESCRIPTOR, "the slice pitch of NV12 is where its chroma starts: even, and at least ",
+            layout.slice_pitch);
+    layout.slice_pitch = description->image_slice_pitch;
+  }
   origin.chroma_offset = layout.slice_pitch;
   const size_t size = stored_size(layout);
   context.check_allocation(size, CL_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -152,8 +158,9 @@ bool supports_format(const Device& device, const cl_image_format& format) {
 }
 
 size_t image_extent(const ImageLayout& layout) {
+  if (is_planar(layout.format)) return stored_size(layout) - layout.row_pitch + layout.size[0];
   const size_t to_last_row = saturating_add(saturating_multiply(layout.slice_pitch, layout.size[2] - 1),
-                                            saturating_multiply(layout.row_pitch, stored_rows(layout) - 1));
+                                            saturating_multiply(layout.row_pitch, layout.size[1] - 1));
   return saturating_add(to_last_row, layout.size[0] * layout.pixel_size);
 }
 
@@ -177,6 +184,8 @@ ImageLayout checked_layout(const Context& context, const cl_image_format* format
   require(!is_planar(*format) ||
               (type->type == CL_MEM_OBJECT_IMAGE2D && layout.size[0] % 2 == 0 && layout.size[1] % 2 == 0),
           code, "an NV12 image is 2D, with an even width and height");
+  require(!is_packed_yuv(*format) || (type->type == CL_MEM_OBJECT_IMAGE2D && layout.size[0] % 2 == 0), code,
+          "a packed YUV image is 2D, with an even width");
   require(is_planar(*format) ||
               context.any_device([&](const ClDevice& device) { return supports_format(device.device(), *format); }),
           CL_IMAGE_FORMAT_NOT_SUPPORTED, "no device of the context has this image format");
@@ -261,6 +270,7 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
       if (format.image_channel_order == CL_DEPTH && type != CL_MEM_OBJECT_IMAGE2D &&
           type != CL_MEM_OBJECT_IMAGE2D_ARRAY)
         continue;
+      if (is_packed_yuv(format) && type != CL_MEM_OBJECT_IMAGE2D) continue;
       const auto has_format = [&](const ClDevice* device) {
         const bool reads_and_writes = flags & CL_MEM_KERNEL_READ_AND_WRITE;
         const bool writes = flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE);

@@ -4,6 +4,7 @@
 #include "api/built_in.h"
 #include "api/image.h"
 #include "api/sampler.h"
+#include "common/image_facts.h"
 
 namespace cruller::api {
 namespace {
@@ -171,6 +172,8 @@ Binding Kernel::bind(uint32_t index, const ClDevice& device) const {
                 (arg.access == Access::read_only ||
                  device.device().writes_format(format, arg.access == Access::read_write)),
             CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks the image format of argument '", arg.name, "'");
+    require(!is_packed_yuv(format) || ImageFacts::of(arg.type_qualifiers).reads_packed_yuv,
+            CL_IMAGE_FORMAT_NOT_SUPPORTED, "the kernel's binary is too old to read packed YUV; compile it again");
   }
   if (!object.storage().traits().read_only) return {index, use_by(arg), &object};
   const bool reads_only = use_by(arg) == Use::read || (arg.type_qualifiers & CL_KERNEL_ARG_TYPE_CONST) ||

@@ -1,5 +1,6 @@
 // Questions about kernels.
 #include "api/kernel.h"
+#include "common/image_facts.h"
 
 namespace cruller::api {
 namespace {
@@ -98,7 +99,7 @@ Answer Kernel::query_arg(cl_uint index, cl_kernel_arg_info name) const {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(arg.kind);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(arg.access);
     case CL_KERNEL_ARG_TYPE_NAME: return arg.type_name;
-    case CL_KERNEL_ARG_TYPE_QUALIFIER: return cl_kernel_arg_type_qualifier{arg.type_qualifiers};
+    case CL_KERNEL_ARG_TYPE_QUALIFIER: return cl_kernel_arg_type_qualifier{arg.type_qualifiers & opencl_qualifier_bits};
     case CL_KERNEL_ARG_NAME: return arg.name;
     default: unknown_query(name);
   }

@@ -2,6 +2,7 @@
 #include "api/built_in.h"
 #include "api/cl_queue.h"
 #include "api/kernel.h"
+#include "runtime/shared_access.h"
 
 namespace cruller::api {
 namespace {
@@ -83,7 +84,9 @@ struct NativeKernel {
   std::vector<std::pair<size_t, Ref<Memory>>> buffers;
 
   void operator()() {
+    std::deque<SharedAccess> accesses;
     for (const auto& [offset, buffer] : buffers) {
+      accesses.emplace_back(*buffer, Use::update);
       const void* address = buffer->on_host(Use::update);
       std::memcpy(args.data() + offset, &address, sizeof address);
     }

@@ -1,6 +1,6 @@
 #include "api/mapping.h"
 
-#include "runtime/dma_buf_access.h"
+#include "runtime/shared_access.h"
 
 namespace cruller::api {
 namespace {
@@ -25,14 +25,14 @@ bool checked_map_flags(cl_map_flags flags) {
 
 HostTask show_to_host(const Ref<Memory>& memory, size_t offset, size_t size) {
   return [=] {
-    const DmaBufAccess access(*memory, !memory->storage().traits().read_only);
+    const SharedAccess access(*memory, memory->storage().traits().read_only ? Use::read : Use::update);
     memory->storage().on_host(memory->range(offset, size), Use::read);
   };
 }
 
 HostTask take_from_host(const Ref<Memory>& memory, size_t offset, size_t size) {
   return [=] {
-    const DmaBufAccess access(*memory, true);
+    const SharedAccess access(*memory, Use::update);
     memory->storage().host_wrote(memory->range(offset, size));
   };
 }

@@ -16,6 +16,7 @@ inline constexpr cl_mem_flags host_pointer_flags = CL_MEM_USE_HOST_PTR | CL_MEM_
 inline constexpr const char* read_only_file =
     "the memory cannot be written, since its file descriptor is read-only; export it with O_RDWR";
 
+class GlObject;
 struct VaPlane;
 
 class MemObject : public Memory, public _cl_mem {
@@ -32,6 +33,7 @@ class MemObject : public Memory, public _cl_mem {
     cl_uint packet_size = 0;
     cl_uint packet_count = 0;
     std::shared_ptr<VaPlane> va_plane{};
+    std::shared_ptr<GlObject> gl_object{};
   };
 
   MemObject(Context& context, Origin origin, HostMemory host, size_t size, const Storage::Traits& traits)

@@ -155,6 +155,13 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
   });
 }
 
+cl_int clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_property_ext*, cl_uint, cl_device_id*,
+                             cl_uint*) {
+  return clCreateSubDevices(device, nullptr, 0, nullptr, nullptr);
+}
+cl_int clRetainDeviceEXT(cl_device_id device) { return clRetainDevice(device); }
+cl_int clReleaseDeviceEXT(cl_device_id device) { return clReleaseDevice(device); }
+
 cl_int clGetHostTimer(cl_device_id device, cl_ulong* host_time) {
   return guarded(nullptr, [&] {
     checked(device);

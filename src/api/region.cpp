@@ -90,6 +90,8 @@ Box image_box(MemObject& image, const size_t* origin, const size_t* region) {
     require(saturating_add(at[axis], extent[axis]) <= layout.size[axis], CL_INVALID_VALUE,
             "the region runs outside the image");
   }
+  require(!is_packed_yuv(layout.format) || (at[0] | extent[0]) % 2 == 0, CL_INVALID_VALUE,
+          "a region of a packed YUV image starts and ends at an even column");
   at[0] *= layout.pixel_size;
   extent[0] *= layout.pixel_size;
   return {{&image, offset_of(at, layout.row_pitch, layout.slice_pitch), layout.row_pitch, layout.slice_pitch}, extent};

@@ -17,6 +17,7 @@ constexpr SurfaceFormat surface_format_table[] = {
     {{CL_RG, CL_UNSIGNED_INT32}, 0x087},
     {{CL_BGRA, CL_UNORM_INT8}, 0x0c0},
     {{CL_RGBA, CL_UNORM_INT8}, 0x0c7},
+    {{CL_sRGBA, CL_UNORM_INT8}, 0x0c8, false},
     {{CL_RGBA, CL_SNORM_INT8}, 0x0c9},
     {{CL_RGBA, CL_SIGNED_INT8}, 0x0ca},
     {{CL_RGBA, CL_UNSIGNED_INT8}, 0x0cb},
@@ -32,6 +33,9 @@ constexpr SurfaceFormat surface_format_table[] = {
     {{CL_INTENSITY, CL_FLOAT}, 0x0e3, false},
     {{CL_LUMINANCE, CL_FLOAT}, 0x0e4, false},
     {{CL_A, CL_FLOAT}, 0x0e5, false},
+    {{CL_RGB, CL_UNORM_INT_101010}, 0x0ee, true, 0x0d1},
+    {{CL_RGB, CL_UNORM_SHORT_565}, 0x100},
+    {{CL_RGB, CL_UNORM_SHORT_555}, 0x11a, true, 0x102},
     {{CL_RG, CL_UNORM_INT8}, 0x106},
     {{CL_RG, CL_SNORM_INT8}, 0x107},
     {{CL_RG, CL_SIGNED_INT8}, 0x108},
@@ -55,6 +59,10 @@ constexpr SurfaceFormat surface_format_table[] = {
     {{CL_A, CL_UNORM_INT8}, 0x144},
     {{CL_INTENSITY, CL_UNORM_INT8}, 0x145, false},
     {{CL_LUMINANCE, CL_UNORM_INT8}, 0x146, false},
+    {{CL_YUYV_INTEL, CL_UNORM_INT8}, 0x182, false},
+    {{CL_VYUY_INTEL, CL_UNORM_INT8}, 0x183, false},
+    {{CL_YVYU_INTEL, CL_UNORM_INT8}, 0x18f, false},
+    {{CL_UYVY_INTEL, CL_UNORM_INT8}, 0x190, false},
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ struct SurfaceFormat {
   cl_image_format format;
   uint16_t code;
   bool writable = true;
+  /// Typed writes take no format with unused bits, so those are written as its twin with alpha, and not read as well.
+  uint16_t code_to_write = code;
 };
 
 /// From "Surface Formats" in the manuals' 3D-Media-GPGPU volume. The sampler reads them all.

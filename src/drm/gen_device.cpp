@@ -50,8 +50,9 @@ class GenDevice : public Device {
   }
 
   std::span<const cl_image_format> image_formats() const override { return formats_; }
-  bool writes_format(const cl_image_format& format, bool) const override {
-    return find_surface_format(format).writable;
+  bool writes_format(const cl_image_format& format, bool reads_too) const override {
+    const SurfaceFormat& row = find_surface_format(format);
+    return row.writable && (!reads_too || row.code_to_write == row.code);
   }
 
   Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {

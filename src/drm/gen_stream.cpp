@@ -51,7 +51,7 @@ std::vector<uint32_t> GenStream::bind(const Launch& launch, Inputs& inputs) {
     const KernelArg& arg = launch.kernel().args[binding.arg];
     const GenMemory& memory = on_gpu(*binding.memory, binding.use);
     if (arg.kind == ArgKind::image) {
-      surfaces.push_back(add_image_surface(batch_, memory.surface_of(*binding.memory)));
+      surfaces.push_back(add_image_surface(batch_, memory.surface_of(*binding.memory), binding.use != Use::read));
       inputs.add_image(*binding.memory->image());
     } else {
       inputs.set_address(sizeof(gen::Launch) + arg.offset, memory.address_of(*binding.memory, binding.offset));

@@ -78,10 +78,11 @@ uint32_t add_window_surface(Batch& batch) {
   return add_buffer_surface(batch, raw_surface_format, {}, gen::window_size, 1);
 }
 
-uint32_t add_image_surface(Batch& batch, const Surface& surface) {
+uint32_t add_image_surface(Batch& batch, const Surface& surface, bool to_write) {
   using namespace surface_state;
   const ImageLayout& layout = surface.layout;
-  const uint32_t format = find_surface_format(layout.format).code;
+  const SurfaceFormat& row = find_surface_format(layout.format);
+  const uint32_t format = to_write ? row.code_to_write : row.code;
   if (layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     return add_buffer_surface(batch, format, surface.start, layout.size[0], layout.pixel_size);
   }

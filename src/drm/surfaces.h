@@ -21,7 +21,7 @@ size_t surface_slice_pitch(const Design& design, const ImageLayout& layout);
 
 /// The untyped view of all the addresses that kernels use.
 uint32_t add_window_surface(Batch& batch);
-uint32_t add_image_surface(Batch& batch, const Surface& surface);
+uint32_t add_image_surface(Batch& batch, const Surface& surface, bool to_write);
 uint32_t add_binding_table(Batch& batch, std::span<const uint32_t> surfaces);
 /// The samplers of gen::sampler_table, in the dynamic heap.
 uint32_t add_sampler_table(Batch& batch);

@@ -89,7 +89,9 @@ class Device {
   virtual DeviceDescription describe() const = 0;
   virtual std::span<const cl_image_format> image_formats() const { return library_image_formats(); }
   /// Whether a kernel can write one of those formats, and with `reads_too` also read it as a `read_write` image.
-  virtual bool writes_format(const cl_image_format&, bool /*reads_too*/) const { return true; }
+  virtual bool writes_format(const cl_image_format& format, bool /*reads_too*/) const {
+    return !is_packed_yuv(format) && format.image_channel_order != CL_sRGBA;
+  }
   /// Whether binaries for `name` run here, though they may not be the best.
   virtual bool runs_target(std::string_view name) const { return name == target().name; }
 

@@ -62,14 +62,19 @@ constexpr ChannelOrder channel_orders[] = {
     {CL_ABGR, "abgr", Pairing::bytes, false},
     {CL_Rx, "r", Pairing::any, false},
     {CL_RGx, "rg", Pairing::any, false},
-    {CL_RGB, "rgb", Pairing::packed, false},
+    {CL_RGB, "rgb", Pairing::packed, true},
     {CL_RGBx, "rgb", Pairing::packed, false},
     {CL_DEPTH, "r", Pairing::depth, true},
     {CL_sRGB, "rgb", Pairing::unorm8, false},
     {CL_sRGBx, "rgba", Pairing::unorm8, false},
-    {CL_sRGBA, "rgba", Pairing::unorm8, false},
+    {CL_sRGBA, "rgba", Pairing::unorm8, true},
     {CL_sBGRA, "bgra", Pairing::unorm8, false},
     {CL_NV12_INTEL, "r", Pairing::unorm8, false},
+    // Of two pixels. Red, green and blue are V, Y and U.
+    {CL_YUYV_INTEL, "gbgr", Pairing::unorm8, true},
+    {CL_UYVY_INTEL, "bgrg", Pairing::unorm8, true},
+    {CL_YVYU_INTEL, "grgb", Pairing::unorm8, true},
+    {CL_VYUY_INTEL, "rgbg", Pairing::unorm8, true},
 };
 
 template <class Row, size_t N>
@@ -114,12 +119,30 @@ int64_t encode_channel(const ChannelType& type, uint32_t bits) {
   }
 }
 
+uint32_t to_srgb(uint32_t bits) {
+  const auto linear = std::bit_cast<float>(bits);
+  return std::bit_cast<uint32_t>(linear < 0.0031308F ? 12.92F * linear : 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F);
+}
+
+/// Red is in the highest bits.
+std::string pack_fields(const ChannelType& type, const void* color) {
+  float values[3];
+  std::memcpy(values, color, sizeof values);
+  uint32_t word = 0;
+  for (int i = 0; i < 3; ++i) {
+    const int width = type.size == 4 ? 10 : type.name == CL_UNORM_SHORT_565 && i == 1 ? 6 : 5;
+    word = word << width | scale_to_integer(values[i], 0, (1 << width) - 1);
+  }
+  return {reinterpret_cast<const char*>(&word), type.size};
+}
+
 }  // namespace
 
 size_t pixel_size(const cl_image_format& format) {
   const ChannelOrder* order = find_named(channel_orders, format.image_channel_order);
   const ChannelType* type = find_named(channel_types, format.image_channel_data_type);
   if (!order || !type || !pairs(*order, *type)) return 0;
+  if (is_packed_yuv(format)) return 2;
   return type->encoding == Encoding::packed ? type->size : type->size * order->components.size();
 }
 
@@ -128,9 +151,8 @@ std::span<const cl_image_format> library_image_formats() {
     auto* list = new std::vector<cl_image_format>;
     for (const ChannelOrder& order : channel_orders) {
       for (const ChannelType& type : channel_types) {
-        if (order.in_library && type.encoding != Encoding::packed && pairs(order, type)) {
+        if (order.in_library && type.name != CL_UNORM_INT_101010_2 && pairs(order, type))
           list->push_back({order.name, type.name});
-        }
       }
     }
     return list;
@@ -140,11 +162,13 @@ std::span<const cl_image_format> library_image_formats() {
 
 std::string pack_pixel(const cl_image_format& format, const void* color) {
   const ChannelType& type = *find_named(channel_types, format.image_channel_data_type);
+  if (type.encoding == Encoding::packed) return pack_fields(type, color);
   std::string pixel;
   for (char component : find_named(channel_orders, format.image_channel_order)->components) {
     uint32_t bits = 0;
     std::memcpy(&bits, static_cast<const char*>(color) + sizeof bits * std::string_view("rgba").find(component),
                 sizeof bits);
+    if (format.image_channel_order == CL_sRGBA && component != 'a') bits = to_srgb(bits);
     const int64_t channel = encode_channel(type, bits);
     pixel.append(reinterpret_cast<const char*>(&channel), type.size);
   }

@@ -19,6 +19,11 @@ struct ImageLayout {
   size_t slice_pitch = 0;
 };
 
+/// cl_intel_packed_yuv: each two pixels of a row share their U and V. Kernels only read these.
+inline bool is_packed_yuv(const cl_image_format& format) {
+  return format.image_channel_order >= CL_YUYV_INTEL && format.image_channel_order <= CL_VYUY_INTEL;
+}
+
 /// The bytes of one pixel, or 0 if OpenCL has no such format.
 size_t pixel_size(const cl_image_format& format);
 
@@ -26,6 +31,7 @@ size_t pixel_size(const cl_image_format& format);
 std::span<const cl_image_format> library_image_formats();
 
 /// One pixel of `color`, which is four floats, ints or uints as the format's type asks, converted as write_image would.
+/// For packed YUV it is two pixels.
 std::string pack_pixel(const cl_image_format& format, const void* color);
 
 }  // namespace cruller

@@ -9,7 +9,9 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #pragma GCC visibility push(default)
 #include <CL/cl.h>
+#include <CL/cl_egl.h>
 #include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
 
 #define CRULLER_STRICT_DEVICE_TYPES
 #include "CL/cl_intel.h"

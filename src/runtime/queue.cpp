@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/dma_buf_access.h"
 #include "runtime/scheduler.h"
+#include "runtime/shared_access.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
 
@@ -55,7 +55,7 @@ cl_int Queue::execute(cl_int earlier_fault) {
 
 void Event::start(Stream& stream) {
   if (timed_) times_.submitted = times_.started = now_ns();
-  const DmaBufAccess access(command_, queue_->device());
+  const SharedAccess access(command_, queue_->device());
   if (const auto* launch = std::get_if<Launch>(&command_)) {
     count(*launch);
     stream.launch(*launch, counters_);
@@ -74,7 +74,7 @@ void Event::start(Stream& stream) {
 bool Event::start_early(Stream& stream) {
   const auto* launch = std::get_if<Launch>(&command_);
   if (launch) count(*launch);
-  return launch && stream.launch_early(*launch);
+  return launch && !SharedAccess::is_needed(*launch) && stream.launch_early(*launch);
 }
 
 void Event::count(const Launch& launch) {

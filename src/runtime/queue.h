@@ -75,7 +75,7 @@ class Event : public Counted {
  public:
   Event(Queue& queue, cl_command_type type, Command&& command)
       : queue_(&queue), type_(type), command_(std::move(command)), status_(CL_QUEUED) {}
-  Event() : type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+  explicit Event(cl_command_type type = CL_COMMAND_USER) : type_(type), status_(CL_SUBMITTED) {}
 
   Queue* queue() const { return queue_.get(); }
   cl_command_type type() const { return type_; }

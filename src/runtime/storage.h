@@ -25,6 +25,14 @@ class DeviceMemory {
 
 enum class Use { read, update, overwrite };
 
+/// Another API's object, of which a Storage is a copy.
+class Original {
+ public:
+  virtual ~Original() = default;
+  /// Called before each command that uses the copy. `Use::overwrite` is of all of it.
+  virtual void prepare(Use use) = 0;
+};
+
 struct ByteRange {
   size_t offset = 0;
   size_t size = 0;
@@ -70,6 +78,7 @@ class Storage {
 
   /// From an acquire to its release, a dma-buf needs no more waiting for fences or flushing of caches.
   std::atomic<bool> acquired = false;
+  Original* original = nullptr;
 
  private:
   struct Replica {

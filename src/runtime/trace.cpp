@@ -40,6 +40,12 @@ constexpr std::pair<cl_command_type, std::string_view> command_names[] = {
     {CL_COMMAND_MIGRATE_MEM_OBJECTS, "migrate"},
     {CL_COMMAND_FILL_BUFFER, "fill buffer"},
     {CL_COMMAND_FILL_IMAGE, "fill image"},
+    {CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR, "acquire"},
+    {CL_COMMAND_ACQUIRE_GL_OBJECTS, "acquire"},
+    {CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR, "acquire"},
+    {CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR, "release"},
+    {CL_COMMAND_RELEASE_GL_OBJECTS, "release"},
+    {CL_COMMAND_RELEASE_EGL_OBJECTS_KHR, "release"},
     {CL_COMMAND_SVM_MEMCPY, "copy shared memory"},
     {CL_COMMAND_SVM_MEMFILL, "fill shared memory"},
 };

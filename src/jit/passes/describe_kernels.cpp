@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "jit/passes/address_spaces.h"
+#include "jit/passes/filled_images.h"
 
 namespace cruller::jit {
 namespace {
@@ -53,6 +54,7 @@ KernelArg describe_argument(const llvm::Argument& argument) {
     if (argument_text(argument, "kernel_arg_type_qual").contains(word)) arg.type_qualifiers |= bit;
   }
   arg.kind = argument_kind(argument, arg);
+  if (arg.kind == ArgKind::image) arg.type_qualifiers |= image_facts(argument, arg).bits();
   return arg;
 }
 

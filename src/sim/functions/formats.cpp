@@ -69,6 +69,11 @@ constexpr Format formats[] = {
     {0x144, Format::unorm, "A", {8}},
     {0x145, Format::unorm, "I", {8}},
     {0x146, Format::unorm, "L", {8}},
+    // YCRCB_NORMAL, _SWAPUVY, _SWAPUV and _SWAPY. The sampler gives Cr, Y and Cb as red, green and blue.
+    {0x182, Format::unorm, "GBGR", {8, 8, 8, 8}, 0xff, true},
+    {0x183, Format::unorm, "RGBG", {8, 8, 8, 8}, 0xff, true},
+    {0x18f, Format::unorm, "GRGB", {8, 8, 8, 8}, 0xff, true},
+    {0x190, Format::unorm, "BGRG", {8, 8, 8, 8}, 0xff, true},
 };
 
 /// The channels of a texel that a letter of Format::order fills.
@@ -134,10 +139,20 @@ Texel Format::unpack(const uint8_t* bytes) const {
   return texel;
 }
 
+Texel Format::unpack_pair(const uint8_t* bytes, bool second) const {
+  Texel texel = {0, 0, 0, one()};
+  for (unsigned i = 0; i < 4; ++i) {
+    if (order[i] != 'G' || (i >= 2) == second)
+      texel[std::countr_zero(channels_of(order[i]))] = unpack_channel(kind, bytes[i], widths[i]);
+  }
+  return texel;
+}
+
 void Format::pack(const Texel& texel, uint8_t* bytes) const {
+  if (is_pair) throw Fault("a YCrCb surface takes no typed writes");
   unsigned __int128 whole = 0;
   for (unsigned i = 0, shift = 0; order[i]; shift += widths[i++]) {
-    if (order[i] == 'X') continue;
+    if (order[i] == 'X') throw Fault("a surface with unused bits takes no typed writes");
     if (order[i] == 'L' || order[i] == 'I') throw Fault("a luminance or intensity surface takes no typed writes");
     const uint32_t field = pack_channel(kind, texel[std::countr_zero(channels_of(order[i]))], widths[i]);
     whole |= static_cast<unsigned __int128>(field & low_mask(widths[i])) << shift;

@@ -21,6 +21,11 @@ Position within_rank(const Surface& surface, Position at) {
 Texel fetch_texel(Group& group, const Surface& surface, const Position& at, Memory::Use use) {
   if (!surface.contains(at)) return surface.format->border({});
   group.counters.bytes_read += surface.format->size();
+  if (surface.format->is_pair) {
+    Position first = at;
+    first[0] &= ~1;
+    return surface.format->unpack_pair(group.memory.at(surface.address_of(first), 4, use), at[0] & 1);
+  }
   return surface.format->unpack(group.memory.at(surface.address_of(at), surface.format->size(), use));
 }
 
