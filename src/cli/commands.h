@@ -36,6 +36,9 @@ struct Arguments {
   bool with_headers = false;
   bool gpu_test = false;
   std::string emit;
+  std::string print_after;
+  bool list_passes = false;
+  bool time_passes = false;
 
   std::string socket;
   std::vector<std::string> allowed_users;

@@ -75,10 +75,16 @@ class CommandLine {
     json();
 
     add("compile", compile, "Compile one file past the cache, to check it or to see a stage of the compiler");
-    files("The kernel file")->required()->expected(1);
+    CLI::Option* kernel_file = files("The kernel file")->expected(1);
     build_options();
     targets("The target. Default: this machine's");
-    command_->add_option("--emit", arguments_.emit, "A stage to print, such as source, optimised or asm");
+    CLI::Option* stage =
+        command_->add_option("--emit", arguments_.emit, "A stage to print, such as source, optimised or asm");
+    command_->add_option("--print-after", arguments_.print_after, "Print the IR that this pass leaves")
+        ->excludes(stage);
+    command_->add_flag("--list-passes", arguments_.list_passes, "Print the target's passes, in order")
+        ->excludes(kernel_file);
+    command_->add_flag("--time-passes", arguments_.time_passes, "Say how long each pass took, on standard error");
     output("Where to write the program binary, or with --emit the stage");
 
     add("embed", embed, "Compile kernel files into C source that holds them and their bundle");

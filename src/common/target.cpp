@@ -42,6 +42,10 @@ std::vector<std::string_view> language_with(std::initializer_list<std::string_vi
 
 }  // namespace
 
+bool Target::has(Feature feature) const {
+  return feature == Feature::none || std::ranges::find(features, feature) != features.end();
+}
+
 bool Target::has(std::string_view extension_or_feature) const {
   return std::ranges::find(language, extension_or_feature) != language.end();
 }
@@ -66,28 +70,41 @@ std::span<const Target> all_targets() {
     const auto ptx =
         language_with({"cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
                        "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
+    using enum Feature;
+    const std::vector avx2 = {fused_multiply_add, gathers, masked_words, word_permutations};
+    const std::vector avx512 = {fused_multiply_add, gathers, masked_words, word_permutations, mask_registers};
+    const std::vector fused = {fused_multiply_add};
+    const std::vector ampere = {fused_multiply_add, warp_reductions, long_parameters};
+    const std::vector hopper = {fused_multiply_add, warp_reductions, long_parameters, halfword_extremes, early_start};
+    // Each instruction set's targets are in the order of their levels.
     return new std::vector<Target>{
-        {"x86-64-v2", Family::cpu, cpu}, {"x86-64-v3", Family::cpu, cpu},
-        {"x86-64-v4", Family::cpu, cpu}, {"gen7", Family::gen, gen7},  // Ivy Bridge and Bay Trail.
-        {"gen7.5", Family::gen, gen7},                                 // Haswell.
-        {"gen8", Family::gen, gen8},                                   // Broadwell and Braswell.
-        {"gen9", Family::gen, gen8},  // Skylake to Coffee Lake, Apollo Lake and Gemini Lake.
-        {"sm_50", Family::ptx, ptx},  // Maxwell to Turing.
-        {"sm_80", Family::ptx, ptx},  // Ampere and Ada.
-        {"sm_90", Family::ptx, ptx},  // Hopper and later.
+        {"x86-64-v2", Family::cpu, "x86-64", 2, 16, {}, "", cpu},
+        {"x86-64-v3", Family::cpu, "x86-64", 3, 32, avx2, "x86-64-v2", cpu},
+        {"x86-64-v4", Family::cpu, "x86-64", 4, 64, avx512, "x86-64-v3", cpu},
+        {"gen7", Family::gen, "gen", 70, 0, fused, "", gen7},        // Ivy Bridge and Bay Trail.
+        {"gen7.5", Family::gen, "gen", 75, 0, fused, "", gen7},      // Haswell.
+        {"gen8", Family::gen, "gen", 80, 0, fused, "", gen8},        // Broadwell and Braswell.
+        {"gen9", Family::gen, "gen", 90, 0, fused, "", gen8},        // Skylake to Coffee Lake, Apollo and Gemini Lake.
+        {"sm_50", Family::ptx, "ptx", 50, 0, fused, "", ptx},        // Maxwell to Turing.
+        {"sm_80", Family::ptx, "ptx", 80, 0, ampere, "sm_50", ptx},  // Ampere and Ada.
+        {"sm_90", Family::ptx, "ptx", 90, 0, hopper, "sm_80", ptx},  // Hopper and later.
     };
   }();
   return targets;
 }
 
 std::vector<const Target*> targets_that_run_on(const Target& target) {
-  std::vector<const Target*> found;
-  for (const Target& other : all_targets()) {
-    if (other.family == target.family && target.family != Family::gen && other.name < target.name)
-      found.insert(found.begin(), &other);
-  }
-  found.insert(found.begin(), &target);
+  std::vector<const Target*> found = {&target};
+  while (!found.back()->stands_in_for.empty()) found.push_back(&find_target(found.back()->stands_in_for));
   return found;
+}
+
+const Target* best_target(std::string_view instruction_set, unsigned level) {
+  const Target* best = nullptr;
+  for (const Target& target : all_targets()) {
+    if (target.instruction_set == instruction_set && target.level <= level) best = &target;
+  }
+  return best;
 }
 
 const Target& find_target(std::string_view name) {

@@ -12,20 +12,42 @@ inline std::string_view family_name(Family family) {
   return family == Family::cpu ? "cpu" : family == Family::gen ? "gen" : "cuda";
 }
 
-/// A class of device that one binary serves. The compiler defines macros, and a device answers queries, from the
-/// same entry.
+/// What a target's instructions can do, where the targets of a family differ.
+enum class Feature : unsigned {
+  none,
+  fused_multiply_add,
+  gathers,            ///< Of words and double words.
+  masked_words,       ///< Loads and stores of words under a mask.
+  word_permutations,  ///< Across a whole register, by numbers in another.
+  mask_registers,     ///< And loads and stores of any element under a mask.
+  warp_reductions,
+  long_parameters,    ///< A kernel's may take over 4 KiB.
+  halfword_extremes,  ///< The least or greatest of pairs of halfwords.
+  early_start,        ///< A grid may start before the one ahead of it has ended.
+};
+
+/// A class of device that one binary serves. The compiler makes code and defines macros, and a device answers queries,
+/// from the same entry.
 struct Target {
   std::string_view name;
   Family family;
+  std::string_view instruction_set;
+  unsigned level;         ///< Among the targets of its instruction set, as the maker numbers them.
+  unsigned vector_bytes;  ///< 0 if each work-item runs scalar code.
+  std::vector<Feature> features;
+  std::string_view stands_in_for;  ///< The next older target, if its binaries run here too.
   /// The OpenCL C extensions (`cl_*`) and features (`__opencl_c_*`) that work on it.
   std::vector<std::string_view> language;
 
+  bool has(Feature feature) const;
   bool has(std::string_view extension_or_feature) const;
 };
 
 std::span<const Target> all_targets();
 /// The targets whose binaries run on a device of this one: itself, and then any older, the best first.
 std::vector<const Target*> targets_that_run_on(const Target& target);
+/// The highest target of an instruction set whose level is at most `level`, or null.
+const Target* best_target(std::string_view instruction_set, unsigned level);
 /// Throws Error, listing the known names, if there is no such target.
 const Target& find_target(std::string_view name);
 

@@ -33,6 +33,9 @@ inline constexpr std::string_view spirv_magic = "\x03\x02\x23\x07";
 /// LLVM's assembly has no magic number, so it goes by the name's ending.
 Language language_of_file(std::string_view path, std::string_view content);
 
+/// Two stages: the names of the target's passes, and, with one of those names after it, the IR that that pass leaves.
+inline constexpr std::string_view passes_stage = "passes", after_pass = "after ";
+
 struct Hello {
   static constexpr Tag tag = Tag::hello;
   uint32_t protocol = version;

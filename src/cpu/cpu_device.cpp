@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "common/settings.h"
+#include "common/text.h"
 #include "cpu/cpu_stream.h"
 #include "cpu/processor.h"
 #include "runtime/system.h"
@@ -14,17 +15,6 @@
 
 namespace cruller::cpu {
 namespace {
-
-struct CpuTarget {
-  std::string_view name;
-  int level;
-  cl_uint vector_bytes;
-  cl_device_fp_config fused;
-};
-
-/// The best comes first.
-constexpr CpuTarget cpu_targets[] = {
-    {"x86-64-v4", 4, 64, CL_FP_FMA}, {"x86-64-v3", 3, 32, CL_FP_FMA}, {"x86-64-v2", 2, 16, 0}};
 
 cl_uint clock_mhz() {
   const std::string khz = read_system_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
@@ -36,7 +26,7 @@ cl_uint clock_mhz() {
 
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(const CpuTarget& kind) : kind_(kind), target_(find_target(kind.name)) {
+  explicit CpuDevice(const Target& target) : target_(target) {
     limits_.type = CL_DEVICE_TYPE_CPU;
     limits_.memory_size = physical_memory();
     limits_.max_allocation = std::min(largest_allocation, limits_.memory_size / 2);
@@ -52,22 +42,17 @@ class CpuDevice : public Device {
 
   DeviceDescription describe() const override {
     const Vendor vendor = processor_vendor();
-    return {.name = concat(processor_name(), " (", kind_.name, ")"),
+    return {.name = concat(processor_name(), " (", target_.name, ")"),
             .vendor = vendor.name,
             .vendor_id = vendor.pci_id,
             .compute_units = pool_size(),
             .clock_mhz = clock_mhz(),
             .cache_size = static_cast<uint64_t>(
                 std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 256L << 10})),
-            .native_vector_bytes = kind_.vector_bytes,
+            .native_vector_bytes = target_.vector_bytes,
             .single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
-                         kind_.fused,
+                         cl_device_fp_config{target_.has(Feature::fused_multiply_add) ? CL_FP_FMA : 0U},
             .sub_group_sizes = {8, 16, 32}};
-  }
-
-  bool runs_target(std::string_view name) const override {
-    return std::ranges::any_of(cpu_targets,
-                               [&](const CpuTarget& t) { return t.name == name && t.level <= kind_.level; });
   }
 
   Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {
@@ -82,7 +67,6 @@ class CpuDevice : public Device {
   size_t preferred_group_size(const KernelInfo&) const override { return 1024; }
 
  private:
-  const CpuTarget& kind_;
   const Target& target_;
   DeviceLimits limits_;
 };
@@ -90,16 +74,15 @@ class CpuDevice : public Device {
 }  // namespace
 
 std::unique_ptr<Device> make_device() {
-  const int level = processor_level();
+  const Target* best = best_target(instruction_set, processor_level());
+  if (!best) throw Error("this processor lacks SSE4.2, which the CPU device needs");
   const std::string wanted = setting(Setting::cpu_target);
-  for (const CpuTarget& kind : cpu_targets) {
-    if (kind.level <= level && (wanted.empty() || wanted == kind.name)) return std::make_unique<CpuDevice>(kind);
+  const std::vector<const Target*> runnable = targets_that_run_on(*best);
+  for (const Target* target : runnable) {
+    if (wanted.empty() || wanted == target->name) return std::make_unique<CpuDevice>(*target);
   }
-  if (level < 2) throw Error("this processor lacks SSE4.2, which the CPU device needs");
-  throw Error("CRULLER_CPU_TARGET is '", wanted, "', but this processor runs only x86-64-v2",
-              level > 3   ? ", x86-64-v3 and x86-64-v4"
-              : level > 2 ? " and x86-64-v3"
-                          : "");
+  throw Error("CRULLER_CPU_TARGET is '", wanted, "', but this processor runs only ",
+              join(runnable, ", ", [](const Target* target) { return target->name; }));
 }
 
 }  // namespace cruller::cpu

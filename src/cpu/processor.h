@@ -5,7 +5,9 @@
 
 namespace cruller::cpu {
 
-/// The microarchitecture level of the x86-64 psABI, up to 3.
+inline constexpr std::string_view instruction_set = "x86-64";
+
+/// The microarchitecture level of the x86-64 psABI.
 int processor_level();
 std::string processor_name();
 

@@ -13,24 +13,17 @@ constexpr cl_uint nvidia_vendor_id = 0x10de;
 constexpr size_t shared_memory_size = 48 << 10;
 static_assert(host_alignment % ptx::buffer_alignment == 0);
 
-const Target* best_target(int architecture) {
-  const Target* best = nullptr;
-  for (const Target& target : all_targets()) {
-    if (target.family == Family::ptx && std::stoi(std::string(target.name.substr(3))) <= architecture) best = &target;
-  }
-  return best;
-}
-
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(int ordinal) : card_(ordinal), target_(best_target(card_.architecture())) {
+  explicit CudaDevice(int ordinal) : card_(ordinal), target_(best_target("ptx", card_.architecture())) {
     size_t size = 0;
     check(driver().cuDeviceTotalMem(&size, card_.handle()), "describe itself");
     limits_.memory_size = size;
     limits_.max_allocation = std::min(largest_allocation, size / 2);
     limits_.local_memory_size = shared_memory_size - ptx::reserved_shared_memory;
     limits_.max_group_extent = {1024, 1024, 64};
-    if (card_.architecture() < 80) limits_.max_read_images = 64;  // No more fit in 4 KiB of parameters.
+    if (target_ && !target_->has(Feature::long_parameters))
+      limits_.max_read_images = 64;  // No more fit in 4 KiB of parameters.
     limits_.unified_memory = false;
     limits_.own_image_pitch_alignment = card_.texture_limits().pitch_alignment;
   }
@@ -51,11 +44,6 @@ class CudaDevice : public Device {
             .dedicated_local_memory = true,
             .single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_DENORM | CL_FP_FMA,
             .sub_group_sizes = {ptx::warp_size}};
-  }
-
-  bool runs_target(std::string_view name) const override {
-    return std::ranges::any_of(targets_that_run_on(*target_),
-                               [&](const Target* target) { return target->name == name; });
   }
 
   Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {

@@ -24,6 +24,10 @@ void Stream::fill(const Fill& fill) {
   fill_on_host(fill);
 }
 
+bool Device::runs_target(std::string_view name) const {
+  return std::ranges::count(targets_that_run_on(target()), name, &Target::name) > 0;
+}
+
 Size3 Device::choose_group_size(const KernelInfo& kernel, const Size3& global) const {
   const size_t most = max_group_size(kernel);
   const Size3& extent = limits().max_group_extent;

@@ -93,7 +93,7 @@ class Device {
     return !is_packed_yuv(format) && format.image_channel_order != CL_sRGBA;
   }
   /// Whether binaries for `name` run here, though they may not be the best.
-  virtual bool runs_target(std::string_view name) const { return name == target().name; }
+  bool runs_target(std::string_view name) const;
 
   /// Throws Error if the binary makes no sense.
   virtual Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) = 0;

@@ -58,7 +58,8 @@ TEST_CASE("Generated kernels give the results that the host or another back end 
   const unsigned first = number_from("GENERATOR_FIRST", 0), count = number_from("GENERATOR_COUNT", 100);
   for (unsigned seed = first; seed < first + count; ++seed) {
     CAPTURE(seed);
-    const char* more = seed % round_of_seeds == 1 ? "-cruller-scalar" : options[seed % options.size()];
+    const std::string more = std::string("-cruller-verify ") +
+                             (seed % round_of_seeds == 1 ? "-cruller-scalar" : options[seed % options.size()]);
     if (seed % round_of_seeds == 0) {
       compare_devices(generate_kernel(seed), sessions, more);
     } else {

@@ -1,24 +1,33 @@
+// The CPU's pipeline. docs/compiler.md describes each pass.
 #include "jit/cpu/cpu_backend.h"
 
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Utils/Cloning.h>
-
-#include "common/serial.h"
-#include "jit/cpu/accesses.h"
-#include "jit/cpu/flat_link.h"
-#include "jit/cpu/isa.h"
-#include "jit/cpu/llvm_faults.h"
-#include "jit/cpu/plan.h"
-#include "jit/cpu/sub_groups.h"
-#include "jit/library/names.h"
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/generate_code.h"
+#include "jit/cpu/analysis/pairs.h"
+#include "jit/cpu/analysis/structure.h"
+#include "jit/cpu/emit/driver.h"
+#include "jit/cpu/emit/machine_code.h"
+#include "jit/cpu/transform/accesses.h"
+#include "jit/cpu/transform/bounded_loops.h"
+#include "jit/cpu/transform/busy_items.h"
+#include "jit/cpu/transform/byte_differences.h"
+#include "jit/cpu/transform/far_accesses.h"
+#include "jit/cpu/transform/guards.h"
+#include "jit/cpu/transform/merge_accesses.h"
+#include "jit/cpu/transform/narrow_integers.h"
+#include "jit/cpu/transform/plan.h"
+#include "jit/cpu/transform/private_memory.h"
+#include "jit/cpu/transform/regions.h"
+#include "jit/cpu/transform/sub_groups.h"
+#include "jit/cpu/transform/tallies.h"
+#include "jit/cpu/transform/vector_types.h"
+#include "jit/cpu/vectorise/vectorise.h"
+#include "jit/cpu/x86/x86.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/names.h"
+#include "jit/ir/notes.h"
+#include "jit/ir/stock.h"
 #include "jit/passes/image_classes.h"
 #include "jit/passes/item_function.h"
-#include "jit/passes/optimise.h"
+#include "jit/passes/shared.h"
 #include "jit/passes/space_queries.h"
 
 namespace cruller::jit {
@@ -34,97 +43,95 @@ bool is_native_to_cpu(std::string_view name) {
   return is_contained(names, name) || is_item_query(name) || is_space_query(name) || is_sub_group_primitive(name);
 }
 
-TargetMachine& cpu_machine(const Target& target) {
-  // LLVM would split a gather into branches and scalar loads, and a wide load that may be unaligned into two.
-  const char* features =
-      Isa(target).has_avx2()
-          ? "-prefer-256-bit,+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle"
-          : "-slow-unaligned-mem-16";
-  return target_machine("x86_64-unknown-linux-gnu", target.name, features, [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-  });
+std::unique_ptr<Isa> isa_for(const Job& job) {
+  if (job.target.instruction_set == "x86-64") return make_x86(job.target);
+  throw cruller::Error("this compiler has no code generator for ", job.target.name);
 }
 
-void prepare_for_cpu(Module& module, const Target& target, ProgramBinary& binary) {
-  TargetMachine& machine = cpu_machine(target);
-  module.setTargetTriple(machine.getTargetTriple().str());
-  module.setDataLayout(machine.createDataLayout());
-  replace_calls(module, "__cruller_has_fma", ConstantInt::getBool(module.getContext(), Isa(target).has_avx2()));
-  for (KernelInfo& kernel : binary.kernels) {
-    answer_space_queries(*module.getFunction(kernel.name));
-    Function& item = make_item_function(*module.getFunction(kernel.name), kernel);
-    prepare_sub_groups(item, kernel);
-    specialise_for_images(item, image_classes_worth_code(item));
-  }
-  for (Function& function : module) {
+void make_cpu_items(Job& job) {
+  make_item_functions(job, isa_for(job)->machine());
+  for (Function& function : job.module) {
     if (function.isIntrinsic()) continue;
-    function.setCallingConv(CallingConv::C);
     for (const char* name : {"frame-pointer", "no-builtins", "denormal-fp-math", "denormal-fp-math-f32"})
       function.removeFnAttr(name);
     if (base_name(function.getName()) == "barrier") function.addFnAttr(Attribute::NoDuplicate);
-    for (User* user : function.users()) cast<CallInst>(user)->setCallingConv(CallingConv::C);
   }
 }
 
-void emit_for_cpu(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary,
-                  Report& report) {
-  TargetMachine& machine = cpu_machine(target);
-  std::vector<cpu::KernelCode> codes(binary.kernels.size());
-  std::vector<std::string> entries;
-  for (auto [kernel, code] : zip(binary.kernels, codes)) {
-    const KernelPlan plan = plan_kernel(*module.getFunction(kernel.name), target, options, kernel, code, report);
-    entries.push_back(build_driver(module, kernel, plan).getName().str());
-  }
-  binary.global_variable_size =
-      keep_used_globals(module, [&](const GlobalObject& object) { return is_contained(entries, object.getName()); });
-  show_stage("widened", module, options, report);
-  check_module(module);
-  for (Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.setDoesNotThrow();
-    // LLVM does not realign a stack for spills alone, and then they straddle cache lines.
-    if (const Isa isa(target); isa.has_avx2())
-      function.addFnAttr(Attribute::getWithStackAlignment(module.getContext(), Align(isa.register_bytes)));
-    relax_accesses(function);
-    separate_address_spaces(function);
-    // Not instcombine, which would undo the shuffles and masks that the vectoriser chose for x86.
-    using enum Stock;
-    run_passes(function, {sroa, early_cse, adce, simplify_cfg, instsimplify, licm, early_cse, simplify_cfg}, &machine);
-    avoid_llvm_faults(function);
-  }
-  show_stage("vectorised", module, options, report);
-  if (options.emit == "asm") report.emitted = generate_code(*CloneModule(module), machine, CodeForm::assembly);
-
-  const LinkedImage linked = link_flat(generate_code(module, machine, CodeForm::elf_object));
-  binary.code = encode(linked.image);
-  for (auto [kernel, code, entry] : zip(binary.kernels, codes, entries)) {
-    code.entry = linked.symbols.at(entry);
-    kernel.device_data = encode(code);
-  }
+void copy_for_image_classes(Function& item) {
+  constexpr ImageClass classes[] = {ImageClass::r8, ImageClass::rgba8, ImageClass::usual};
+  specialise_for_images(item, synchronises(item) ? ArrayRef<ImageClass>() : classes);
 }
 
-ProgramBinary join_for_cpu(std::span<const ProgramBinary> parts) {
-  ProgramBinary whole = parts.front();
-  whole.kernels.clear();
-  cpu::CodeImage image;
-  for (const ProgramBinary& part : parts) {
-    const uint64_t place = append_image(image, decode<cpu::CodeImage>(part.code, "a part's code"));
-    for (KernelInfo kernel : part.kernels) {
-      auto code = decode<cpu::KernelCode>(kernel.device_data, "a kernel");
-      code.entry += place;
-      kernel.device_data = encode(code);
-      whole.kernels.push_back(std::move(kernel));
-    }
-  }
-  whole.code = encode(image);
-  return whole;
+void structure_packet(Function& packet) {
+  if (!note(packet, Note::scalar)) make_structured(packet);
 }
+
+/// For a pass that a packet of one lane has no use for.
+template <auto pass>
+unsigned if_vectorised(Function& packet) {
+  return note(packet, Note::scalar) ? 0 : pass(packet);
+}
+
+void vectorise_packet(Function& packet, Job& job) { vectorise(packet, *isa_for(job), job.remarks_on(packet)); }
+void build_entries(Job& job) { build_drivers(job, *isa_for(job)); }
+
+/// Not instcombine, which would undo the shuffles and masks that the vectoriser chose.
+void tidy_entry(Function& function, Job& job) {
+  using enum Stock;
+  run_passes(function, {sroa, early_cse, adce, simplify_cfg, instsimplify, licm, early_cse, simplify_cfg},
+             &isa_for(job)->machine());
+}
+
+void suit_code_generator(Function& function, Job& job) {
+  function.setDoesNotThrow();
+  isa_for(job)->suit_code_generator(function);
+}
+
+void write_cpu_code(Job& job) { write_machine_code(job, *isa_for(job)); }
+
+constexpr std::array cpu_item_passes = {
+    Pass{"space-queries", on_kernels<answer_space_queries>},
+    Pass{"item-function", on_module<make_cpu_items>},
+    Pass{"sub-groups", on<prepare_sub_groups, Role::item>},
+    Pass{"image-classes", on<copy_for_image_classes, Role::item>}.ending("linked"),
+};
+
+constexpr std::array cpu_packet_passes = {
+    Pass{"split-pairs", on<split_pairs, Role::item>},
+    Pass{"survey", on_module<survey_kernels>},
+    Pass{"tallies", on<redirect_to_tallies, Role::item>},
+    Pass{"bounded-loops", on<unroll_bounded_loops, Role::item>},
+    Pass{"vector-types", on<choose_vector_types, Role::item>},
+    Pass{"private-memory", on<move_private_variables, Role::item>},
+    Pass{"rows", on<survey_rows, Role::item>},
+    Pass{"regions", on<split_at_barriers, Role::item>},
+    Pass{"busy-items", on<count_busy_items, Role::item>},
+    Pass{"packets", on_module<make_packets>},
+    Pass{"row-walks", on<unroll_row_walks, Role::fast>}.counting("loop along a row that is unrolled"),
+    Pass{"transpositions", on<mark_transposing_accesses, Role::fast>},
+    Pass{"lanes", on<spread_over_lanes, Role::fast, Role::general>},
+    Pass{"interior", on<assume_interior, Role::fast>}.counting(
+        "check, clamp or division that is made once for all lanes"),
+    Pass{"llvm-structure", on<structure_packet, Role::fast, Role::general>},
+    Pass{"merge-accesses", on<if_vectorised<merge_neighbouring_accesses>, Role::fast, Role::general>}.counting(
+        "run of neighbouring accesses that is made one"),
+    Pass{"byte-differences", on<if_vectorised<find_byte_differences>, Role::fast, Role::general>}.counting(
+        "sum of the differences of bytes"),
+    Pass{"narrow-integers", on<narrow_integers, Role::fast>}.counting("expression that is computed in 16 bits"),
+    Pass{"vectorise", on<vectorise_packet, Role::fast, Role::general>},
+    Pass{"driver", on_module<build_entries>}.ending("widened"),
+    Pass{"relax-accesses", on_every_function<relax_accesses>},
+    Pass{"separate-spaces", on_every_function<separate_address_spaces>},
+    Pass{"llvm-tidy", on_every_function<tidy_entry>},
+    Pass{"suit-code-generator", on_every_function<suit_code_generator>}.ending("vectorised"),
+    Pass{"machine-code", on_module<write_cpu_code>},
+};
+
+constexpr auto cpu_passes = in_order(language_passes, cpu_item_passes, optimising_passes, cpu_packet_passes);
 
 }  // namespace
 
-const Backend cpu_backend = {cpu_layers, is_native_to_cpu, prepare_for_cpu, emit_for_cpu, nullptr, join_for_cpu};
+const Backend cpu_backend = {cpu_layers, is_native_to_cpu, cpu_passes, join_for_cpu};
 
 }  // namespace cruller::jit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/pipeline/backend.h"
+#include "jit/manager/backend.h"
 
 namespace cruller::jit {
 

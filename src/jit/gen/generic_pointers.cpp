@@ -2,7 +2,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "jit/gen/lowering.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 #include "jit/passes/space_queries.h"
 
 namespace cruller::jit {

@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "jit/gen/lowering.h"
-#include "jit/passes/optimise.h"
+#include "jit/ir/stock.h"
 
 namespace cruller::jit {
 namespace {

@@ -5,15 +5,16 @@
 
 #include "common/error.h"
 #include "jit/gen/lowering.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 
 namespace cruller::jit {
 namespace {
 
 using namespace llvm;
 
-void write_initialiser(const Constant& value, uint32_t at, const DataLayout& layout, const DataOffsets& offsets,
-                       gen::CodeImage& image) {
+constexpr const char* offset_attribute = "cruller-offset";
+
+void write_initialiser(const Constant& value, uint32_t at, const DataLayout& layout, gen::CodeImage& image) {
   if (value.isNullValue() || isa<UndefValue>(value)) return;
   Type* type = value.getType();
   const auto write = [&](const void* bytes, size_t size) {
@@ -32,14 +33,14 @@ void write_initialiser(const Constant& value, uint32_t at, const DataLayout& lay
       const Constant& element = *value.getAggregateElement(i);
       const uint64_t offset = type->isStructTy() ? layout.getStructLayout(cast<StructType>(type))->getElementOffset(i)
                                                  : i * layout.getTypeAllocSize(element.getType());
-      write_initialiser(element, at + offset, layout, offsets, image);
+      write_initialiser(element, at + offset, layout, image);
     }
   } else if (IsConstantOffsetFromGlobal(const_cast<Constant*>(&value), base, number, layout)) {
-    const uint32_t address = offsets.lookup(cast<GlobalVariable>(base)) + number.getSExtValue();
+    const uint32_t address = data_offset(*cast<GlobalVariable>(base)) + number.getSExtValue();
     write(&address, sizeof address);
     image.data_fixups.push_back(at);
   } else if (const auto* expression = dyn_cast<ConstantExpr>(&value); expression && expression->isCast()) {
-    write_initialiser(*expression->getOperand(0), at, layout, offsets, image);
+    write_initialiser(*expression->getOperand(0), at, layout, image);
   } else {
     throw Error("a variable's initial value is too complex an expression");
   }
@@ -55,21 +56,27 @@ uint32_t reserve_bytes(uint64_t& used, uint64_t size, Align alignment) {
   return offset;
 }
 
-DataOffsets lay_out_data(const Module& module, gen::CodeImage& image) {
+uint32_t data_offset(const GlobalVariable& variable) {
+  uint32_t offset = 0;
+  return variable.getAttribute(offset_attribute).getValueAsString().getAsInteger(10, offset) ? 0 : offset;
+}
+
+void lay_out_data(Module& module, ProgramBinary& binary) {
   const DataLayout& layout = module.getDataLayout();
-  DataOffsets offsets;
-  uint64_t size = 0;
-  for (const GlobalVariable& variable : module.globals()) {
+  uint64_t used = 0;
+  for (GlobalVariable& variable : module.globals()) {
+    const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
+    if (variable.getAddressSpace() == global_space) binary.global_variable_size += size;
     if (variable.getAddressSpace() == local_space || variable.use_empty() || !variable.hasInitializer()) continue;
-    offsets[&variable] =
-        reserve_bytes(size, layout.getTypeAllocSize(variable.getValueType()), layout.getPreferredAlign(&variable));
+    variable.addAttribute(offset_attribute, concat(reserve_bytes(used, size, layout.getPreferredAlign(&variable))));
   }
+  gen::CodeImage image;
   for (const GlobalVariable& variable : module.globals()) {
-    if (offsets.contains(&variable))
-      write_initialiser(*variable.getInitializer(), offsets.lookup(&variable), layout, offsets, image);
+    if (variable.hasAttribute(offset_attribute))
+      write_initialiser(*variable.getInitializer(), data_offset(variable), layout, image);
   }
-  image.data_size = size;
-  return offsets;
+  image.data_size = used;
+  binary.code = encode(image);
 }
 
 }  // namespace cruller::jit

@@ -6,6 +6,7 @@
 #include "common/gen_abi.h"
 #include "common/program_binary.h"
 #include "gen/select/primitives.h"
+#include "jit/manager/job.h"
 
 namespace cruller::jit {
 
@@ -20,9 +21,9 @@ void resolve_launch_facts(llvm::Function& kernel, const KernelInfo& info);
 /// Replaces division, square roots and rounding of doubles with calls of kernels/gen/doubles.cl. False if there are
 /// none.
 bool call_double_routines(llvm::Module& module);
-/// Where the program's constants and variables lie in CodeImage::data.
-using DataOffsets = llvm::DenseMap<const llvm::GlobalVariable*, uint32_t>;
-DataOffsets lay_out_data(const llvm::Module& module, gen::CodeImage& image);
+/// Starts the binary's code with the program's constants and variables, and notes on each where it lies.
+void lay_out_data(llvm::Module& module, ProgramBinary& binary);
+uint32_t data_offset(const llvm::GlobalVariable& variable);
 
 /// Unrolls the loops that index a small private array, which can then live in registers rather than scratch space.
 void unroll_array_loops(llvm::Function& kernel);
@@ -33,7 +34,7 @@ void lower_arguments(llvm::Function& kernel, const KernelInfo& info);
 /// Copies and fills become loads and stores.
 void expand_transfers(llvm::Function& kernel);
 /// Replaces variables with their addresses, and fills in the sizes of local and private memory.
-void place_variables(llvm::Function& kernel, const DataOffsets& offsets, KernelInfo& info);
+void place_variables(llvm::Function& kernel, KernelInfo& info);
 
 /// Puts a fence before each atomic operation that releases, and after each that acquires.
 void fence_atomics(llvm::Function& kernel);
@@ -51,6 +52,8 @@ void unify_exits(llvm::Function& kernel);
 void merge_accesses(llvm::Function& kernel);
 /// A phi's copies run before the branch, and so in every iteration, unless a loop's last exit has a block of its own.
 void split_latch_exits(llvm::Function& kernel);
+/// Adds the kernel to the binary's code.
+void write_gen_code(llvm::Function& kernel, KernelInfo& info, Job& job);
 
 // What several passes use.
 

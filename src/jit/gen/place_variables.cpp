@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 #include "jit/gen/lowering.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 
 namespace cruller::jit {
 namespace {
@@ -26,8 +26,7 @@ bool may_test_local_pointer_for_null(const Instruction& instruction) {
 
 class VariablePlacer {
  public:
-  VariablePlacer(Function& kernel, const DataOffsets& offsets)
-      : kernel_(kernel), layout_(kernel.getDataLayout()), offsets_(offsets) {}
+  explicit VariablePlacer(Function& kernel) : kernel_(kernel), layout_(kernel.getDataLayout()) {}
 
   void run(KernelInfo& info) {
     std::vector<Instruction*> original;
@@ -82,7 +81,7 @@ class VariablePlacer {
       } else {
         Value* data =
             call_primitive(builder, gen::Primitive::input, {builder.getInt32(offsetof(gen::Launch, data_address) / 4)});
-        address = builder.CreateAdd(data, builder.getInt32(offsets_.lookup(variable)));
+        address = builder.CreateAdd(data, builder.getInt32(data_offset(*variable)));
       }
       return builder.Insert(new IntToPtrInst(address, variable->getType()));
     }
@@ -104,7 +103,6 @@ class VariablePlacer {
 
   Function& kernel_;
   const DataLayout& layout_;
-  const DataOffsets& offsets_;
   Instruction* entry_ = nullptr;  ///< Marks where the addresses are computed.
   DenseMap<Constant*, Value*> resolved_;
   uint64_t local_size_ = 0;
@@ -113,8 +111,6 @@ class VariablePlacer {
 
 }  // namespace
 
-void place_variables(Function& kernel, const DataOffsets& offsets, KernelInfo& info) {
-  VariablePlacer(kernel, offsets).run(info);
-}
+void place_variables(Function& kernel, KernelInfo& info) { VariablePlacer(kernel).run(info); }
 
 }  // namespace cruller::jit

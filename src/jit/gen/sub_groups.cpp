@@ -1,7 +1,7 @@
 #include <llvm/IR/Module.h>
 
 #include "jit/gen/lowering.h"
-#include "jit/library/names.h"
+#include "jit/ir/names.h"
 
 namespace cruller::jit {
 namespace {

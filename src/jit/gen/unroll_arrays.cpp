@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "jit/gen/lowering.h"
-#include "jit/passes/optimise.h"
+#include "jit/ir/stock.h"
 
 namespace cruller::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "jit/gen/lowering.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 
 namespace cruller::jit {
 namespace {

@@ -13,8 +13,8 @@
 #include <llvm/Linker/IRMover.h>
 
 #include "common/serial.h"
-#include "jit/library/names.h"
-#include "jit/passes/opaque_types.h"
+#include "jit/ir/handle_types.h"
+#include "jit/ir/names.h"
 
 extern "C" const char cruller_library_begin[], cruller_library_end[];
 

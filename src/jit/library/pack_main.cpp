@@ -24,7 +24,7 @@
 #include <map>
 
 #include "common/serial.h"
-#include "jit/library/names.h"
+#include "jit/ir/names.h"
 
 namespace cruller::jit {
 namespace {

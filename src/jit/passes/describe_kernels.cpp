@@ -6,8 +6,9 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
-#include "jit/passes/address_spaces.h"
 #include "jit/passes/filled_images.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/calls.h"
 
 namespace cruller::jit {
 namespace {
@@ -90,10 +91,6 @@ void describe_attributes(const llvm::Function& function, KernelInfo& kernel) {
 }
 
 }  // namespace
-
-bool is_kernel(const llvm::Function& function) {
-  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
-}
 
 std::vector<KernelInfo> describe_kernels(const llvm::Module& module) {
   const llvm::DataLayout& layout = module.getDataLayout();

@@ -5,13 +5,10 @@
 #include "common/program_binary.h"
 
 namespace llvm {
-class Function;
 class Module;
 }  // namespace llvm
 
 namespace cruller::jit {
-
-bool is_kernel(const llvm::Function& function);
 
 /// Reads each kernel's name, attributes and arguments from Clang's metadata, and lays out its argument block.
 std::vector<KernelInfo> describe_kernels(const llvm::Module& module);

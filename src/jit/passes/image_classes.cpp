@@ -7,7 +7,8 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
-#include "jit/passes/item_function.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/notes.h"
 
 namespace cruller::jit {
 namespace {
@@ -26,9 +27,8 @@ void keep_loops_rolled(ArrayRef<CallInst*> accesses, Function& item) {
   }
 }
 
-std::string class_suffix(ImageClass images) { return concat(".images", static_cast<unsigned>(images)); }
-
 void set_image_class(Function& item, ImageClass images) {
+  set_note(item, Note::images, static_cast<unsigned>(images));
   replace_calls(item, "__cruller_image_class",
                 ConstantInt::get(Type::getInt32Ty(item.getContext()), static_cast<unsigned>(images)));
 }
@@ -41,18 +41,10 @@ void specialise_for_images(Function& item, ArrayRef<ImageClass> classes) {
   const bool has_many = accesses.size() >= many_image_accesses;
   if (has_many) keep_loops_rolled(accesses, item);
   for (ImageClass images : classes) {
-    if (!has_many || images != ImageClass::usual) set_image_class(clone_function(item, class_suffix(images)), images);
+    if (!has_many || images != ImageClass::usual)
+      set_image_class(clone_function(item, concat(".images", static_cast<unsigned>(images))), images);
   }
   set_image_class(item, ImageClass::any);
-}
-
-SmallVector<std::pair<Function*, ImageClass>> image_specialisations(Function& item) {
-  SmallVector<std::pair<Function*, ImageClass>> found;
-  for (ImageClass images : {ImageClass::r8, ImageClass::rgba8, ImageClass::usual}) {
-    if (Function* copy = item.getParent()->getFunction(item.getName().str() + class_suffix(images)))
-      found.emplace_back(copy, images);
-  }
-  return found;
 }
 
 }  // namespace cruller::jit

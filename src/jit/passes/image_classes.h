@@ -10,7 +10,7 @@ namespace cruller::jit {
 using cpu::ImageClass;
 
 /// Adds a copy of an item function for each of `classes`, if it uses images, and leaves the original to serve any.
+/// Note::images tells them apart.
 void specialise_for_images(llvm::Function& item, llvm::ArrayRef<ImageClass> classes);
-llvm::SmallVector<std::pair<llvm::Function*, ImageClass>> image_specialisations(llvm::Function& item);
 
 }  // namespace cruller::jit

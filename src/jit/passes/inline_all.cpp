@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "common/error.h"
-#include "jit/passes/describe_kernels.h"
+#include "jit/ir/calls.h"
 
 namespace cruller::jit {
 namespace {

@@ -6,19 +6,19 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include "common/cpu_abi.h"
 #include "common/memory_limits.h"
-#include "jit/library/names.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/item.h"
+#include "jit/ir/notes.h"
 
 namespace cruller::jit {
 namespace {
 
 using namespace llvm;
-
-constexpr const char* image_attribute = "cruller-image";
 
 struct DimensionQuery {
   std::string_view name;
@@ -157,11 +157,18 @@ void drop_hints(Function& item) {
   }
 }
 
-}  // namespace
-
-bool is_item_query(std::string_view name) {
-  return is_contained(other_queries, name) ||
-         any_of(dimension_queries, [&](const DimensionQuery& query) { return query.name == name; });
+void name_params(Function& item) {
+  constexpr const char* triples[] = {"global_id",           "local_id",    "group_id",      "local_size",
+                                     "enqueued_local_size", "global_size", "global_offset", "group_count"};
+  constexpr const char* singles[] = {"work_dim",     "index",     "capacity", "buffers_are_apart",
+                                     "local_memory", "tallies",   "scratch",  "printf_buffer",
+                                     "state",        "next_state"};
+  static_assert(3 * std::size(triples) + std::size(singles) == static_cast<size_t>(Param::count));
+  Argument* next = param(item, Param::global_id);
+  for (const char* name : triples) {
+    for (const char* axis : {".x", ".y", ".z"}) next++->setName(Twine(name) + axis);
+  }
+  for (const char* name : singles) next++->setName(name);
 }
 
 Function& make_item_function(Function& kernel, KernelInfo& info) {
@@ -173,6 +180,7 @@ Function& make_item_function(Function& kernel, KernelInfo& info) {
   for (unsigned i = 0; i < static_cast<unsigned>(Param::local_memory); ++i) {
     param(item, Param{i})->addAttr(Attribute::get(item.getContext(), Attribute::Range, non_negative));
   }
+  if (!item.getContext().shouldDiscardValueNames()) name_params(item);
   move_arguments(kernel, item, info);
   kernel.eraseFromParent();
   answer_queries(item, info);
@@ -181,66 +189,29 @@ Function& make_item_function(Function& kernel, KernelInfo& info) {
   return item;
 }
 
-uint64_t room_to_align(Align alignment) {
-  return std::max<uint64_t>(alignment.value(), group_memory_alignment) - group_memory_alignment;
+}  // namespace
+
+bool is_item_query(std::string_view name) {
+  return is_contained(other_queries, name) ||
+         any_of(dimension_queries, [&](const DimensionQuery& query) { return query.name == name; });
 }
 
-Value* align_further(IRBuilderBase& builder, Value* place, Align alignment) {
-  if (room_to_align(alignment) == 0) return place;
-  Value* address = builder.CreatePtrToInt(place, builder.getInt64Ty());
-  return builder.CreatePtrAdd(place, builder.CreateAnd(builder.CreateNeg(address), alignment.value() - 1));
-}
-
-bool is_image(const Argument& parameter) {
-  return parameter.getParent()->getAttributes().hasParamAttr(parameter.getArgNo(), image_attribute);
-}
-
-bool knows_its_group(Function& item, const KernelInfo& kernel) {
-  for (Param which : {Param::local_id, Param::group_id, Param::local_size}) {
-    for (unsigned d = 0; d < 3; ++d) {
-      if (!param(item, which, d)->use_empty()) return true;
-    }
+void make_item_functions(Job& job, const TargetMachine& machine) {
+  Module& module = job.module;
+  module.setTargetTriple(machine.getTargetTriple().str());
+  module.setDataLayout(machine.createDataLayout());
+  replace_calls(module, "__cruller_has_fma",
+                ConstantInt::getBool(module.getContext(), job.target.has(Feature::fused_multiply_add)));
+  for (auto [number, kernel] : enumerate(job.binary.kernels)) {
+    Function& item = make_item_function(*module.getFunction(kernel.name), kernel);
+    set_role(item, Role::item);
+    set_note(item, Note::kernel, number);
   }
-  return kernel.local_memory_size != 0 ||
-         any_of(kernel.args, [](const KernelArg& arg) { return arg.kind == ArgKind::local; });
-}
-
-bool synchronises(Function& function) {
-  return any_of(instructions(function), [](Instruction& instruction) {
-    return is_call_to(instruction, "barrier") || is_call_to(instruction, "__cruller_group_reduce") ||
-           is_call_to(instruction, "__cruller_group_scan");
-  });
-}
-
-bool is_call_to(const Value& value, std::string_view name) {
-  const auto* call = dyn_cast<CallInst>(&value);
-  return call && call->getCalledFunction() && base_name(call->getCalledFunction()->getName()) == name;
-}
-
-SmallVector<CallInst*> calls_to(Function& function, std::string_view name) {
-  SmallVector<CallInst*> calls;
-  for (Instruction& instruction : instructions(function)) {
-    if (is_call_to(instruction, name)) calls.push_back(cast<CallInst>(&instruction));
+  for (Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    function.setCallingConv(CallingConv::C);
+    for (User* user : function.users()) cast<CallInst>(user)->setCallingConv(CallingConv::C);
   }
-  return calls;
-}
-
-void replace_calls(Function& function, std::string_view name, Value* value) {
-  for (CallInst* call : calls_to(function, name)) {
-    call->replaceAllUsesWith(value);
-    call->eraseFromParent();
-  }
-}
-
-void replace_calls(Module& module, std::string_view name, Value* value) {
-  for (Function& function : module) replace_calls(function, name, value);
-}
-
-Function& clone_function(Function& function, const Twine& suffix) {
-  ValueToValueMapTy map;
-  Function& copy = *CloneFunction(&function, map);
-  copy.setName(function.getName() + suffix);
-  return copy;
 }
 
 }  // namespace cruller::jit

@@ -5,7 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "jit/passes/retype.h"
+#include "jit/ir/retype.h"
 
 namespace cruller::jit {
 namespace {

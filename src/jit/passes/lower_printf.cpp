@@ -10,7 +10,7 @@
 #include <map>
 
 #include "common/error.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 
 namespace cruller::jit {
 namespace {

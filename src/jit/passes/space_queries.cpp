@@ -7,8 +7,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/optimise.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/stock.h"
 
 namespace cruller::jit {
 namespace {

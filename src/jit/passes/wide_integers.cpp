@@ -5,9 +5,9 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
+#include "jit/ir/retype.h"
+#include "jit/ir/stock.h"
 #include "jit/passes/dialect.h"
-#include "jit/passes/optimise.h"
-#include "jit/passes/retype.h"
 
 namespace cruller::jit {
 namespace {

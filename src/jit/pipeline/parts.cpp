@@ -12,7 +12,7 @@
 
 #include "common/files.h"
 #include "common/serial.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 #include "jit/passes/inline_all.h"
 
 namespace cruller::jit {

@@ -1,22 +1,14 @@
 #include "jit/pipeline/pipeline.h"
 
-#include <llvm/IR/Module.h>
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/Support/SourceMgr.h>
 
-#include "common/error.h"
 #include "jit/cpu/cpu_backend.h"
 #include "jit/gen/gen_backend.h"
-#include "jit/library/link.h"
-#include "jit/passes/defined_values.h"
+#include "jit/ir/generate_code.h"
+#include "jit/manager/run.h"
 #include "jit/passes/describe_kernels.h"
-#include "jit/passes/dialect.h"
-#include "jit/passes/inline_all.h"
-#include "jit/passes/lower_half.h"
-#include "jit/passes/lower_printf.h"
-#include "jit/passes/opaque_types.h"
-#include "jit/passes/optimise.h"
-#include "jit/passes/safe_division.h"
-#include "jit/pipeline/backend.h"
+#include "jit/passes/shared.h"
 #include "jit/pipeline/parts.h"
 #include "jit/ptx/ptx_backend.h"
 
@@ -29,50 +21,69 @@ const Backend& backend_for(const Target& target) {
   return ptx_backend;
 }
 
-void compile_kernels(llvm::Module& module, const Backend& backend, const Target& target, const CodeOptions& options,
-                     ProgramBinary& binary, Report& report) {
-  lower_c_maths(module);
-  define_values(module);
-  lower_wide_integers(module);
-  make_division_safe(module);
-  link_built_ins(module, backend.layers, backend.is_native);
-  freeze_conversions(module);
-  lower_opaque_types(module);
-  inline_all(module);
-  if (lower_half(module)) {
-    link_built_ins(module, backend.layers, backend.is_native);
-    inline_all(module);
-  }
-  if (backend.prepare) backend.prepare(module, target, binary);
-  show_stage("linked", module, options, report);
-  optimise(module, options.optimise ? Effort::full : Effort::least);
-  show_stage("optimised", module, options, report);
+std::vector<Pass> passes_for(const Target& target) {
+  std::vector<Pass> passes(whole_program_passes.begin(), whole_program_passes.end());
+  std::ranges::copy_if(backend_for(target).passes, std::back_inserter(passes),
+                       [&](const Pass& pass) { return target.has(pass.needs); });
+  return passes;
+}
 
-  backend.emit(module, target, options, binary, report);
+Pass find_pass(const Target& target, const std::string& name) {
+  for (const Pass& pass : passes_for(target)) {
+    if (pass.name == name) return pass;
+  }
+  throw Error(target.name, " has no pass '", name, "'; `cruller compile --target ", target.name,
+              " --list-passes` lists them");
+}
+
+ProgramBinary describe_program(const llvm::Module& module, const Target& target) {
+  ProgramBinary binary;
+  binary.target = target.name;
+  binary.kernels = describe_kernels(module);
+  return binary;
 }
 
 }  // namespace
 
-void show_stage(std::string_view stage, const llvm::Module& module, const CodeOptions& options, Report& report) {
-  if (options.emit == stage) llvm::raw_string_ostream(report.emitted) << module;
-}
-
 ProgramBinary build_executable(llvm::Module& module, const Target& target, const CodeOptions& options, Report& report) {
+  for (const std::string& name : {options.print_after, options.skipped_pass}) {
+    if (!name.empty()) find_pass(target, name);
+  }
+  if (!options.print_after.empty()) module.getContext().setDiscardValueNames(false);
   const Backend& backend = backend_for(target);
-  ProgramBinary binary;
-  binary.target = target.name;
-  binary.kernels = describe_kernels(module);
+  ProgramBinary binary = describe_program(module, target);
+  Job job{module, target, backend, options, binary, report};
+  if (!run_table(job, whole_program_passes)) return binary;
 
-  drop_unreachable_functions(module);
-  lower_blocks(module);
-  if (backend.survey) backend.survey(module);
-  lower_printf(module, binary);
-  const auto compile = [&] { compile_kernels(module, backend, target, options, binary, report); };
-  const size_t count = backend.join && options.emit.empty() ? count_parts(module, binary) : 1;
+  const auto compile = [&] { run_table(job, backend.passes); };
+  const bool is_watched = !options.emit.empty() || !options.print_after.empty() || options.times_passes;
+  const size_t count = backend.join && !is_watched ? count_parts(module, binary) : 1;
   if (const auto parts = count > 1 ? compile_parts(module, binary, report, count, compile) : std::nullopt)
     return backend.join(*parts);
   compile();
   return binary;
+}
+
+std::string list_passes(const Target& target) {
+  std::string names;
+  for (const Pass& pass : passes_for(target)) names += concat(pass.name, "\n");
+  return names;
+}
+
+std::string run_one_pass(const std::string& text, const Target& target, CodeOptions options) {
+  const Pass pass = find_pass(target, options.print_after);
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic problem;
+  const auto module = llvm::parseAssemblyString(text, problem, context);
+  if (!module) throw Error("line ", problem.getLineNo(), " of the IR: ", problem.getMessage().str());
+  check_module(*module);
+  std::optional<ProgramBinary> binary = binary_in_text(text);
+  if (!binary) binary = describe_program(*module, target);
+  options.verifies = true;
+  Report report;
+  Job job{*module, target, backend_for(target), options, *binary, report};
+  run_table(job, {&pass, 1});
+  return report.emitted;
 }
 
 }  // namespace cruller::jit

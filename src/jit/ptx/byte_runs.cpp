@@ -4,7 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 
 namespace cruller::jit {
 namespace {

@@ -9,7 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
 #include "jit/ptx/textures.h"
 
 namespace cruller::jit {

@@ -10,8 +10,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/item_function.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/item.h"
 
 namespace cruller::jit {
 namespace {

@@ -7,8 +7,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/retype.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/retype.h"
 
 namespace cruller::jit {
 namespace {

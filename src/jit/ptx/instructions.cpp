@@ -13,8 +13,8 @@
 #include <bit>
 #include <cmath>
 
-#include "jit/library/names.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/names.h"
 #include "jit/passes/space_queries.h"
 
 namespace cruller::jit {

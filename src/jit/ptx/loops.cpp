@@ -6,10 +6,10 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/item_function.h"
-#include "jit/passes/loop_unroller.h"
-#include "jit/passes/optimise.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/item.h"
+#include "jit/ir/loop_unroller.h"
+#include "jit/ir/stock.h"
 #include "jit/ptx/instructions.h"
 #include "jit/ptx/textures.h"
 

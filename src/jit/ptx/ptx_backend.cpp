@@ -1,18 +1,24 @@
+// NVIDIA's pipeline. docs/compiler.md describes each pass.
 #include "jit/ptx/ptx_backend.h"
 
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "common/serial.h"
-#include "jit/passes/generate_code.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/generate_code.h"
+#include "jit/ir/notes.h"
 #include "jit/passes/item_function.h"
+#include "jit/passes/shared.h"
 #include "jit/passes/space_queries.h"
+#include "jit/ptx/byte_extremes.h"
+#include "jit/ptx/byte_runs.h"
+#include "jit/ptx/early_loads.h"
 #include "jit/ptx/entries.h"
 #include "jit/ptx/generic_spaces.h"
 #include "jit/ptx/instructions.h"
 #include "jit/ptx/llvm_faults.h"
+#include "jit/ptx/loops.h"
+#include "jit/ptx/neighbours.h"
 #include "jit/ptx/textures.h"
 #include "jit/ptx/versions.h"
 
@@ -46,10 +52,10 @@ bool has_long_parameters(const Function& function) {
 
 TargetMachine& ptx_machine(const Target& target, bool long_parameters = false) {
   // The oldest version of PTX that will do, so that old drivers take it.
-  const char* version = target.name == "sm_50"   ? "+ptx63"
-                        : long_parameters        ? "+ptx81"
-                        : target.name == "sm_90" ? "+ptx80"
-                                                 : "+ptx70";
+  const char* version = !target.has(Feature::warp_reductions)                     ? "+ptx63"
+                        : long_parameters && target.has(Feature::long_parameters) ? "+ptx81"
+                        : target.has(Feature::early_start)                        ? "+ptx80"
+                                                                                  : "+ptx70";
   return target_machine("nvptx64-nvidia-cuda", target.name, version, [] {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -58,66 +64,80 @@ TargetMachine& ptx_machine(const Target& target, bool long_parameters = false) {
   });
 }
 
-void prepare_for_ptx(Module& module, const Target& target, ProgramBinary& binary) {
-  TargetMachine& machine = ptx_machine(target);
-  module.setTargetTriple(machine.getTargetTriple().str());
-  module.setDataLayout(machine.createDataLayout());
-  for (KernelInfo& kernel : binary.kernels) {
+void make_ptx_items(Job& job) {
+  for (KernelInfo& kernel : job.binary.kernels) {
     if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != ptx::warp_size) {
       throw cruller::Error("the kernel ", kernel.name, " asks for sub-groups of ", kernel.required_sub_group_size,
                            ", but this device has only ", ptx::warp_size);
     }
     kernel.simd_width = kernel.sub_group_size = ptx::warp_size;
-    copy_for_images(make_item_function(*module.getFunction(kernel.name), kernel));
   }
-  replace_calls(module, "__cruller_has_fma", ConstantInt::getTrue(module.getContext()));
-  replace_calls(module, has_reduce_name, ConstantInt::getBool(module.getContext(), target.name >= "sm_80"));
+  make_item_functions(job, ptx_machine(job.target));
+}
+
+void answer_primitives(Job& job) {
+  Module& module = job.module;
+  replace_calls(module, has_reduce_name,
+                ConstantInt::getBool(module.getContext(), job.target.has(Feature::warp_reductions)));
   replace_calls(module, group_scratch_name, &shared_memory(module));
   select_ptx_primitives(module);
-  for (Function& function : module) {
-    if (function.isIntrinsic()) continue;
-    function.setCallingConv(CallingConv::C);
-
-    for (User* user : function.users()) cast<CallInst>(user)->setCallingConv(CallingConv::C);
-  }
 }
 
-uint64_t private_memory_size(Function& item) {
-  uint64_t size = 0;
-  for (Instruction& instruction : item.getEntryBlock()) {
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction))
-      size += variable->getAllocationSize(item.getDataLayout()).value_or(TypeSize::getZero());
-  }
-  return size;
-}
-
-void emit_ptx(Module& module, const Target& target, const CodeOptions& options, ProgramBinary& binary, Report& report) {
-  for (auto [number, kernel] : enumerate(binary.kernels)) {
-    Function& item = *module.getFunction(kernel.name);
-    kernel.private_memory_size = private_memory_size(item);
-    kernel.device_data = encode(build_ptx_versions(item, kernel, number, target, options));
-  }
-  for (Function& function : module) {
-    select_texture_reads(function);
-    select_ptx_instructions(function);
-  }
+void move_to_ptx_spaces(Module& module, ProgramBinary& binary) {
   binary.global_variable_size = keep_used_globals(module, [](const GlobalObject& object) {
-    return isa<Function>(object) && object.hasExternalLinkage() && !object.isDeclaration();
+    return isa<Function>(object) && role_of(cast<Function>(object)) == Role::entry;
   });
   use_ptx_address_spaces(module);
+}
+
+void write_ptx(Job& job) {
   // PTX allows fewer characters in a name than LLVM does.
-  for (auto [number, object] : enumerate(module.global_objects())) {
+  for (auto [number, object] : enumerate(job.module.global_objects())) {
     if (object.hasLocalLinkage()) object.setName(concat("cruller_", number));
   }
-  for (Function& function : module) avoid_nvptx_faults(function);
-  show_stage("lowered", module, options, report);
-  check_module(module);
-  binary.code = generate_code(module, ptx_machine(target, any_of(module, has_long_parameters)), CodeForm::assembly);
-  if (options.emit == "asm") report.emitted = binary.code;
+  check_module(job.module);
+  TargetMachine& machine = ptx_machine(job.target, any_of(job.module, has_long_parameters));
+  job.binary.code = generate_code(job.module, machine, CodeForm::assembly);
+  if (job.options.emit == "asm") job.report.emitted = job.binary.code;
 }
+
+constexpr std::array ptx_item_passes = {
+    Pass{"item-function", on_module<make_ptx_items>},
+    Pass{"textures", on<split_off_textures, Role::item>},
+    Pass{"image-classes", on<copy_for_images, Role::item>},
+    Pass{"primitives", on_module<answer_primitives>}.ending("linked"),
+};
+
+constexpr std::array ptx_entry_passes = {
+    Pass{"number-textures", on_module<keep_textured_versions>},
+    Pass{"byte-extremes", on<pack_byte_extremes, Role::item>}.only_with(Feature::halfword_extremes),
+    Pass{"llvm-scalarise", on<stock<Stock::scalarise, Stock::instcombine>, Role::item>},
+    Pass{"versions", on_module<choose_versions>},
+    Pass{"unwritten-memory", on<assume_apart, Role::item>},
+    Pass{"short-loops", on<unroll_short_loops, Role::item>},
+    Pass{"entries", on<replace_with_entry, Role::item>},
+    Pass{"llvm-simplify-entries",
+         on<stock<Stock::sroa, Stock::early_cse, Stock::instcombine, Stock::simplify_cfg, Stock::infer_alignment>,
+            Role::entry>},
+    Pass{"unify-forms", on<unify_forms, Role::entry>},
+    Pass{"relate-neighbours", on<relate_neighbours, Role::entry>},
+    Pass{"llvm-merge-addresses", on<stock<Stock::early_cse>, Role::entry>},
+    Pass{"hoist-loads", on<hoist_loads, Role::entry>},
+    Pass{"llvm-merge-loads", on<stock<Stock::early_cse>, Role::entry>},
+    Pass{"byte-runs", on<load_byte_runs_as_words, Role::entry>},
+    Pass{"llvm-tidy", on<stock<Stock::instsimplify, Stock::adce>, Role::entry>},
+    Pass{"early-start", on<allow_early_start, Role::entry>}.only_with(Feature::early_start),
+    Pass{"texture-reads", on_every_function<select_texture_reads>},
+    Pass{"instructions", on_every_function<select_ptx_instructions>},
+    Pass{"generic-spaces", on_module<move_to_ptx_spaces>},
+    Pass{"suit-code-generator", on_every_function<avoid_nvptx_faults>}.ending("lowered"),
+    Pass{"machine-code", on_module<write_ptx>},
+};
+
+constexpr auto ptx_passes = in_order(language_passes, ptx_item_passes, optimising_passes, ptx_entry_passes);
 
 }  // namespace
 
-const Backend ptx_backend = {ptx_layers, is_native_to_ptx, prepare_for_ptx, emit_ptx};
+const Backend ptx_backend = {ptx_layers, is_native_to_ptx, ptx_passes};
 
 }  // namespace cruller::jit

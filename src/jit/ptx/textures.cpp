@@ -5,8 +5,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "jit/passes/item_function.h"
-#include "jit/passes/optimise.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/notes.h"
+#include "jit/ir/stock.h"
 
 namespace cruller::jit {
 namespace {
@@ -15,7 +16,6 @@ using namespace llvm;
 
 constexpr std::string_view has_textures_name = "__cruller_ptx_has_textures", texture_name = "__cruller_ptx_texture",
                            sample_name = "__cruller_ptx_sample", sample_integers_name = "__cruller_ptx_sample_integers";
-constexpr const char* textured_suffix = ".textured";
 
 Argument* argument_under_casts(Value* value) {
   while (auto* conversion = dyn_cast<CastInst>(value)) value = conversion->getOperand(0);
@@ -32,9 +32,10 @@ bool is_texture_read(const Instruction& instruction) {
   return is_call_to(instruction, sample_name) || is_call_to(instruction, sample_integers_name);
 }
 
-Function* split_off_textures(Function& item) {
-  if (calls_to(item, has_textures_name).empty()) return nullptr;
-  Function& copy = clone_function(item, textured_suffix);
+void split_off_textures(Function& item) {
+  if (calls_to(item, has_textures_name).empty()) return;
+  Function& copy = clone_function(item, ".textured");
+  set_note(copy, Note::textured, true);
   for (Function* version : {&item, &copy}) {
     replace_calls(*version, has_textures_name, ConstantInt::getBool(item.getContext(), version == &copy));
     run_passes(*version, {Stock::simplify_cfg});
@@ -45,11 +46,6 @@ Function* split_off_textures(Function& item) {
     cast<CallInst>(instruction).removeFnAttr(Attribute::Convergent);
     cast<CallInst>(instruction).getCalledFunction()->setNotConvergent();
   }
-  return &copy;
-}
-
-Function* textured_copy(Function& item) {
-  return item.getParent()->getFunction(item.getName().str() + textured_suffix);
 }
 
 std::optional<std::vector<ptx::Texture>> number_textures(Function& item) {

@@ -13,10 +13,8 @@ bool is_texture_primitive(std::string_view base_name);
 /// Whether it reads a texture. Such a call depends on nothing but its arguments.
 bool is_texture_read(const llvm::Instruction& instruction);
 
-/// Makes `item` read its images as plain memory. Returns a copy that reads textures, if there is any such read.
-llvm::Function* split_off_textures(llvm::Function& item);
-/// That copy, later.
-llvm::Function* textured_copy(llvm::Function& item);
+/// Makes `item` read its images as plain memory. Adds a copy that reads textures, if there is any such read.
+void split_off_textures(llvm::Function& item);
 
 /// Lists the textures that an optimised item function needs, and numbers its requests for them. Returns nothing if
 /// some image or sampler is chosen as it runs.

@@ -4,16 +4,15 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/item.h"
+#include "jit/ir/notes.h"
+#include "jit/ir/stock.h"
 #include "jit/passes/image_classes.h"
-#include "jit/passes/item_function.h"
-#include "jit/passes/optimise.h"
-#include "jit/ptx/byte_extremes.h"
-#include "jit/ptx/byte_runs.h"
 #include "jit/ptx/early_loads.h"
 #include "jit/ptx/entries.h"
 #include "jit/ptx/instructions.h"
 #include "jit/ptx/loops.h"
-#include "jit/ptx/neighbours.h"
 #include "jit/ptx/textures.h"
 
 namespace cruller::jit {
@@ -29,117 +28,105 @@ std::array<uint32_t, 2> items_per_thread(Function& item, bool uses_rows) {
   return uses_rows ? std::array{1U, 4U} : std::array{4U, 1U};
 }
 
-class VersionBuilder {
- public:
-  VersionBuilder(Function& general, const KernelInfo& kernel, size_t number, const Target& target,
-                 const CodeOptions& options)
-      : kernel_(kernel), forced_(options.items_per_thread), number_(number), is_sm_90_(target.name == "sm_90") {
-    code_.ignores_groups = !knows_its_group(general, kernel) && none_of(instructions(general), involves_neighbours);
-    code_.may_start_early = is_sm_90_;
+void choose_launch_shape(Function& item, const CodeOptions& options, ptx::Entry& entry) {
+  const auto [across, down] = options.items_per_thread;
+  const bool uses_rows = !param(item, Param::global_id, 1)->use_empty();
+  entry.items_per_thread = across > 1 ? std::array{std::min(across, 8U), 1U}
+                           : down > 1 ? std::array{1U, std::min(down, 8U)}
+                                      : items_per_thread(item, uses_rows);
+  entry.is_for_any_size |= across > 1 || down > 1;
+  entry.wants_square_warps = uses_rows && is_bound_by_divergence(item);
+}
+
+ptx::Entry& add_entry(ptx::KernelCode& code, Function& item, const ptx::Entry& entry) {
+  set_note(item, Note::entry, code.entries.size());
+  return code.entries.emplace_back(entry);
+}
+
+void choose_versions_of(Function& general, const KernelInfo& kernel, const Job& job, ptx::KernelCode& code) {
+  code.ignores_groups = !knows_its_group(general, kernel) && none_of(instructions(general), involves_neighbours);
+  code.may_start_early = job.target.has(Feature::early_start);
+  ptx::Entry entry;
+  for (Function* version : kin_of(general)) {
+    if (code.ignores_groups)
+      choose_launch_shape(*version, job.options,
+                          version == &general ? entry : code.entries[note(*version, Note::entry)]);
   }
+  if (code.entries.empty() && (entry.items_per_thread != std::array{1U, 1U} || has_loop_that_rereads(general)))
+    add_entry(code, clone_function(general, ".apart"), entry).needs_apart_memory = true;
+  add_entry(code, general, entry).items_per_thread = {1, 1};
+  auto& functions = general.getParent()->getFunctionList();
+  functions.splice(functions.end(), functions, general.getIterator());  // The text lists them in the same order.
+  // PTX has one name space for entries, its own keywords and its instructions.
+  for (auto [i, each] : enumerate(code.entries))
+    each.name = concat("k", note(general, Note::kernel), "_", i, "_", kernel.name);
+}
 
-  /// A version for some images, which also takes its arguments to be apart.
-  void add_special(Function& item, ImageClass images) {
-    if (const auto textures = number_textures(item)) {
-      prepare(item);
-      ptx::Entry entry = describe(item);
-      entry.is_for_any_size = true;  // The entry that would serve instead is slow with images.
-      entry.images = images;
-      entry.textures = *textures;
-      add_for_apart_memory(item, entry);
-    }
-    item.eraseFromParent();
-  }
-
-  ptx::KernelCode finish(Function& general, bool has_special) {
-    prepare(general);
-    ptx::Entry entry = describe(general);
-    if (!has_special && (entry.items_per_thread != std::array{1U, 1U} || has_loop_that_rereads(general))) {
-      Function& copy = clone_function(general, ".apart");
-      add_for_apart_memory(copy, entry);
-      copy.eraseFromParent();
-    }
-    entry.items_per_thread = {1, 1};
-    add(general, entry);
-    general.eraseFromParent();
-    return std::move(code_);
-  }
-
- private:
-  void prepare(Function& item) const {
-    if (is_sm_90_) pack_byte_extremes(item);
-    run_passes(item, {Stock::scalarise, Stock::instcombine});
-  }
-
-  ptx::Entry describe(Function& item) const {
-    ptx::Entry entry;
-    if (!code_.ignores_groups) return entry;
-    const bool uses_rows = !param(item, Param::global_id, 1)->use_empty();
-    entry.items_per_thread = forced_[0] > 1   ? std::array{std::min(forced_[0], 8U), 1U}
-                             : forced_[1] > 1 ? std::array{1U, std::min(forced_[1], 8U)}
-                                              : items_per_thread(item, uses_rows);
-    entry.is_for_any_size = forced_[0] > 1 || forced_[1] > 1;
-    entry.wants_square_warps = uses_rows && is_bound_by_divergence(item);
-    return entry;
-  }
-
-  void add_for_apart_memory(Function& item, ptx::Entry entry) {
-    entry.needs_apart_memory = true;
-    mark_unwritten_memory(item, kernel_);
-    if (has_cycle(item)) run_passes(item, {Stock::licm});
-    add(item, entry);
-  }
-
-  void add(Function& item, ptx::Entry entry) {
-    // PTX has one name space for entries, its own keywords and its instructions.
-    entry.name = concat("k", number_, "_", code_.entries.size(), "_", kernel_.name);
-    unroll_short_loops(item);
-    Function& function = build_ptx_entry(item, kernel_, code_.ignores_groups, entry);
-    bind_textures(function, entry.textures.size());
-    using enum Stock;
-    run_passes(function, {sroa, early_cse, instcombine, simplify_cfg, infer_alignment});
-    unify_forms(function);
-    relate_neighbours(function);
-    run_passes(function, {early_cse});
-    hoist_loads(function);
-    run_passes(function, {early_cse});
-    load_byte_runs_as_words(function);
-    run_passes(function, {instsimplify, adce});
-    if (code_.may_start_early) {
-      forget_invariance(function);
-      await_earlier_grid(function, kernel_);
-    }
-    code_.entries.push_back(std::move(entry));
-  }
-
-  const KernelInfo& kernel_;
-  std::array<unsigned, 2> forced_;
-  size_t number_;
-
-  bool is_sm_90_;
-  ptx::KernelCode code_;
-};
+ptx::KernelCode code_of(const KernelInfo& kernel) { return decode<ptx::KernelCode>(kernel.device_data, "a kernel"); }
 
 }  // namespace
 
 void copy_for_images(Function& item) {
-  Function* textured = split_off_textures(item);
-  specialise_for_images(textured ? *textured : item, {ImageClass::r8, ImageClass::rgba8, ImageClass::usual});
-  if (textured) specialise_for_images(item, {});
+  const auto is_textured = [](Function* version) { return note(*version, Note::textured) != 0; };
+  constexpr ImageClass classes[] = {ImageClass::r8, ImageClass::rgba8, ImageClass::usual};
+  const bool is_last_resort = !is_textured(&item) && any_of(kin_of(item), is_textured);
+  specialise_for_images(item, is_last_resort ? ArrayRef<ImageClass>() : classes);
 }
 
-ptx::KernelCode build_ptx_versions(Function& item, const KernelInfo& kernel, size_t number, const Target& target,
-                                   const CodeOptions& options) {
-  VersionBuilder builder(item, kernel, number, target, options);
-  Function* textured = textured_copy(item);
-  auto special = image_specialisations(textured ? *textured : item);
-  if (textured && special.empty()) {
-    special.emplace_back(textured, ImageClass::any);
-  } else if (textured) {
-    textured->eraseFromParent();
+void keep_textured_versions(Job& job) {
+  for (KernelInfo& kernel : job.binary.kernels) {
+    SmallVector<Function*> copies = kin_of(*job.module.getFunction(kernel.name));
+    erase(copies, job.module.getFunction(kernel.name));
+    const bool has_classes = any_of(copies, [](Function* copy) { return note(*copy, Note::images); });
+    edit_device_data<ptx::KernelCode>(kernel, [&](ptx::KernelCode& code) {
+      for (Function* copy : copies) {
+        const auto images = static_cast<ImageClass>(note(*copy, Note::images));
+        const auto textures = has_classes && images == ImageClass::any ? std::nullopt : number_textures(*copy);
+        if (!textures) {
+          copy->eraseFromParent();
+          continue;
+        }
+        // It is for any size, since the entry that would serve instead is slow with images.
+        add_entry(
+            code, *copy,
+            {.name = "", .textures = *textures, .images = images, .needs_apart_memory = true, .is_for_any_size = true});
+      }
+    });
   }
-  for (const auto& [copy, images] : special) builder.add_special(*copy, images);
-  return builder.finish(item, !special.empty());
+}
+
+void choose_versions(Job& job) {
+  for (KernelInfo& kernel : job.binary.kernels) {
+    Function& general = *job.module.getFunction(kernel.name);
+    for (Instruction& instruction : general.getEntryBlock()) {
+      if (auto* variable = dyn_cast<AllocaInst>(&instruction))
+        kernel.private_memory_size +=
+            variable->getAllocationSize(general.getDataLayout()).value_or(TypeSize::getZero());
+    }
+    edit_device_data<ptx::KernelCode>(kernel,
+                                      [&](ptx::KernelCode& code) { choose_versions_of(general, kernel, job, code); });
+  }
+}
+
+void assume_apart(Function& item, KernelInfo& kernel) {
+  if (!code_of(kernel).entries.at(note(item, Note::entry)).needs_apart_memory) return;
+  mark_unwritten_memory(item, kernel);
+  if (has_cycle(item)) run_passes(item, {Stock::licm});
+}
+
+void replace_with_entry(Function& item, KernelInfo& kernel) {
+  const ptx::KernelCode code = code_of(kernel);
+  const ptx::Entry& described = code.entries.at(note(item, Note::entry));
+  Function& entry = build_ptx_entry(item, kernel, code.ignores_groups, described);
+  bind_textures(entry, described.textures.size());
+  set_role(entry, Role::entry);
+  set_note(entry, Note::kernel, note(item, Note::kernel));
+  item.eraseFromParent();
+}
+
+void allow_early_start(Function& entry, KernelInfo& kernel) {
+  forget_invariance(entry);
+  await_earlier_grid(entry, kernel);
 }
 
 }  // namespace cruller::jit

@@ -1,18 +1,25 @@
+// A kernel has several versions, each of which becomes a ptx::Entry. Note::entry says which.
 #pragma once
 
 #include <llvm/IR/Function.h>
 
-#include "common/ptx_abi.h"
-#include "jit/pipeline/pipeline.h"
+#include "jit/manager/job.h"
 
 namespace cruller::jit {
 
-/// Before optimising: makes the copies of an item function for textures and for each class of image.
+/// Makes a copy for each class of image: of the function that reads textures, if there is one.
 void copy_for_images(llvm::Function& item);
 
-/// Decides which entries a kernel gets, and builds them from its item function and those copies, which it consumes.
-/// `number` is the kernel's place in its program.
-ptx::KernelCode build_ptx_versions(llvm::Function& item, const KernelInfo& kernel, size_t number, const Target& target,
-                                   const CodeOptions& options);
+/// Starts an entry for each copy whose textures are known, and deletes the other copies.
+void keep_textured_versions(Job& job);
+/// Adds the version that serves any launch, and perhaps one for arguments that are apart. Decides how each is launched.
+void choose_versions(Job& job);
+
+/// See `mark_unwritten_memory`, which this calls for a version whose arguments are apart.
+void assume_apart(llvm::Function& item, KernelInfo& kernel);
+/// Replaces a version with its entry.
+void replace_with_entry(llvm::Function& item, KernelInfo& kernel);
+/// See `await_earlier_grid`.
+void allow_early_start(llvm::Function& entry, KernelInfo& kernel);
 
 }  // namespace cruller::jit

@@ -46,8 +46,8 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
                              const Target& target, Report& report) {
   if (request.emit == "source") llvm::raw_string_ostream(report.emitted) << module;
   if (request.emit == "bitcode") report.emitted = write_bitcode(module);
-  lower_empty_assembly(module);
   if (request.action == Action::compile || options.has("-create-library")) {
+    lower_empty_assembly(module);  // Any other is refused now, not when the program is linked.
     ProgramBinary binary;
     binary.target = target.name;
     binary.type = request.action == Action::compile ? BinaryType::compiled_object : BinaryType::library;
@@ -61,6 +61,10 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
   code.items_per_thread = {options.number("-cruller-items-across="), options.number("-cruller-items-down=")};
   code.optimise = !options.has("-cl-opt-disable");
   code.flush_denormals = options.has("-cl-denorms-are-zero");
+  code.times_passes = options.has("-cruller-time-passes");
+  code.verifies = options.has("-cruller-verify");
+  for (const std::string& name : options.values("-cruller-skip-pass=")) code.skipped_pass = name;
+  if (request.emit.starts_with(wire::after_pass)) code.print_after = request.emit.substr(wire::after_pass.size());
   code.emit = request.emit;
   return build_executable(module, target, code, report);
 }
@@ -80,7 +84,10 @@ wire::Response compile(const wire::Request& request, const wire::FileSource& fil
   try {
     const Target& target = find_target(request.target);
     const BuildOptions options = parse_build_options(request.options, request.action);
-    if (auto module = load_program(request, options, target, files, *context, response)) {
+    if (request.emit == wire::passes_stage) {
+      report.emitted = list_passes(target);
+      response.ok = true;
+    } else if (auto module = load_program(request, options, target, files, *context, response)) {
       response.binary = write_program_binary(finish_program(*module, request, options, target, report));
       response.ok = errors.empty();
       llvm::BuryPointer(std::move(module));
@@ -89,7 +96,7 @@ wire::Response compile(const wire::Request& request, const wire::FileSource& fil
   } catch (const Error& error) {
     failure = concat("error: ", error.what(), "\n");
   }
-  response.log += concat(report.log, errors, failure);
+  response.log += concat(report.log, errors, failure, report.times);
   response.emitted = std::move(report.emitted);
   llvm::BuryPointer(std::move(context));
   return response;

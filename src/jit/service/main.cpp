@@ -5,6 +5,7 @@
 
 #include "common/limits.h"
 #include "common/target.h"
+#include "jit/pipeline/pipeline.h"
 #include "jit/service/compile.h"
 #include "jit/service/worker.h"
 
@@ -13,18 +14,22 @@ namespace {
 
 constexpr const char* usage =
     "usage: cruller-compiler FILE.cl [--target TARGET] [--options OPTIONS] [--emit STAGE] [-o OUTPUT]\n"
+    "                        [--print-after PASS] [--skip-pass PASS]\n"
+    "       cruller-compiler FILE.ll --run-pass PASS [--target TARGET]\n"
     "       cruller-compiler --version\n"
     "Programs start this compiler by themselves. `cruller compile` is the command for people.\n";
 
 int compile_file(const std::vector<std::string>& arguments) {
   wire::Request request;
   request.target = "x86-64-v3";
-  std::string output;
+  std::string output, printed_pass, only_pass, skipped_pass;
   const std::map<std::string, std::string*> values = {
-      {"--target", &request.target}, {"--options", &request.options}, {"--emit", &request.emit}, {"-o", &output}};
+      {"--target", &request.target},    {"--options", &request.options}, {"--emit", &request.emit},     {"-o", &output},
+      {"--print-after", &printed_pass}, {"--run-pass", &only_pass},      {"--skip-pass", &skipped_pass}};
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (const auto value = values.find(arguments[i]); value != values.end() && i + 1 < arguments.size()) {
-      *value->second = arguments[++i];
+      *value->second = (arguments[i] == "--options" ? request.options + " " : "") + arguments[i + 1];
+      ++i;
     } else if (request.source_name.empty() && !arguments[i].starts_with('-')) {
       request.source_name = arguments[i];
     } else {
@@ -33,6 +38,15 @@ int compile_file(const std::vector<std::string>& arguments) {
   }
   if (request.source_name.empty()) throw Error("no file to compile; see --help");
   request.source = read_whole_file(request.source_name, limits::source_size);
+  if (!only_pass.empty()) {
+    CodeOptions options;
+    options.print_after = only_pass;
+    options.skipped_pass = skipped_pass;
+    std::fputs(run_one_pass(request.source, find_target(request.target), options).c_str(), stdout);
+    return 0;
+  }
+  if (!printed_pass.empty()) request.emit = concat(wire::after_pass, printed_pass);
+  if (!skipped_pass.empty()) request.options += " -cruller-skip-pass=" + skipped_pass;
   request.language = wire::language_of_file(request.source_name, request.source);
 
   const wire::Response response =

@@ -1,6 +1,5 @@
 #include "jit/cpu/vectorise/addresses.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -9,9 +8,10 @@
 
 #include "common/error.h"
 #include "common/memory_limits.h"
-#include "jit/cpu/vectorise/likely_offsets.h"
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/item_function.h"
+#include "jit/analysis/linear_sums.h"
+#include "jit/cpu/analysis/likely_offsets.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/item.h"
 
 namespace cruller::jit {
 namespace {
@@ -126,13 +126,11 @@ std::optional<Indexed> as_indexed(Packet& packet, Value* pointer) {
   SmallVector<std::pair<Value*, int64_t>> terms;
   int64_t fixed = 0;
   while (!packet.shapes.is_uniform(pointer)) {
-    if (!isa<GetElementPtrInst, AddrSpaceCastInst>(pointer)) return {};
-    MapVector<Value*, APInt> indices;
-    APInt constant(64, 0);
-    if (auto* step = dyn_cast<GEPOperator>(pointer)) step->collectOffset(packet.layout, 64, indices, constant);
-    for (const auto& [index, scale] : indices) terms.emplace_back(index, scale.getSExtValue());
-    fixed += constant.getSExtValue();
-    pointer = cast<User>(pointer)->getOperand(0);
+    const auto step = isa<FreezeInst>(pointer) ? std::nullopt : linear_sum(pointer, packet.layout);
+    if (!step) return {};
+    append_range(terms, drop_begin(step->terms));
+    fixed += step->constant;
+    pointer = step->terms[0].first;
   }
   Value* anchor = uniform_anchor(packet, pointer);
   if (!anchor) return {};
@@ -158,8 +156,7 @@ std::optional<Indexed> as_indexed(Packet& packet, Value* pointer) {
 std::optional<GuessedPattern> guess_pattern(Packet& packet, Value* pointer, uint64_t size,
                                             function_ref<bool(const Offsets&)> is_useful) {
   IRBuilder<>& builder = packet.builder;
-  const auto offsets =
-      packet.options.may_be_partial ? std::nullopt : likely_offsets(packet.shapes, packet.lanes, pointer);
+  const auto offsets = packet.may_be_partial ? std::nullopt : likely_offsets(packet.shapes, packet.lanes, pointer);
   const auto indexed =
       offsets && !all_zero(*offsets) && is_useful(*offsets) ? as_indexed(packet, pointer) : std::nullopt;
   if (!indexed) return {};
@@ -206,7 +203,7 @@ bool owns_whole_span(Packet& packet, Value* pointer, const Pattern& pattern) {
 }
 
 bool can_mask(Packet& packet, uint64_t size) {
-  return packet.options.isa.has_avx512() || (packet.options.isa.has_avx2() && size % 4 == 0);
+  return packet.isa.has(Feature::mask_registers) || (packet.isa.has(Feature::masked_words) && size % 4 == 0);
 }
 
 Value* element_mask(Packet& packet, uint64_t size) {

@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "jit/ir/vectors.h"
+
 namespace cruller::jit {
 namespace {
 
@@ -63,7 +65,7 @@ Value* pick_elements(Packet& packet, Value* whole, ArrayRef<int> indices) {
   IRBuilder<>& builder = packet.builder;
   const unsigned bits = whole->getType()->getScalarSizeInBits();
   const unsigned total_bits = bits * element_count(whole->getType());
-  if (!packet.options.isa.has_avx2() || (bits != 8 && bits != 16) || total_bits % 32 != 0)
+  if (!packet.isa.has(Feature::word_permutations) || (bits != 8 && bits != 16) || total_bits % 32 != 0)
     return builder.CreateShuffleVector(whole, indices);
   // Only words can move across a register in one instruction. A shift for each lane does the rest.
   SmallVector<int, 32> words;
@@ -85,8 +87,7 @@ Value* concatenate(Packet& packet, ArrayRef<Value*> vectors) {
 
 Value* by_register(Packet& packet, ArrayRef<Value*> operands, function_ref<Value*(SmallVector<Value*>&)> apply) {
   const unsigned count = element_count(operands[0]->getType());
-  const unsigned width =
-      std::min(count, packet.options.isa.register_bytes * 8 / operands[0]->getType()->getScalarSizeInBits());
+  const unsigned width = std::min(count, packet.isa.register_bytes * 8 / operands[0]->getType()->getScalarSizeInBits());
   SmallVector<Value*> results;
   for (unsigned at = 0; at < count; at += width) {
     SmallVector<Value*> parts;

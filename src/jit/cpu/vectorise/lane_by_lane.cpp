@@ -1,7 +1,8 @@
 // The last resort, which serves any instruction: a loop over the active lanes, with operands and results in memory.
 #include "common/error.h"
 #include "jit/cpu/vectorise/addresses.h"
-#include "jit/passes/address_spaces.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/vectors.h"
 
 namespace cruller::jit {
 namespace {
@@ -65,7 +66,7 @@ class LaneLoop {
 
   void run() {
     // The bookkeeping of a loop would cost more than an update of memory does.
-    const bool unrolls = isa<AtomicRMWInst>(instruction_) && !packet_.options.may_be_partial;
+    const bool unrolls = isa<AtomicRMWInst>(instruction_) && !packet_.may_be_partial;
     auto run_all = [&]() -> Value* {
       // Unrolled further, there are too many loads for the processor to learn that each may hit an earlier store.
       constexpr unsigned step = 4;

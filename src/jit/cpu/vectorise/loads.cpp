@@ -4,6 +4,7 @@
 #include "jit/cpu/vectorise/elements.h"
 #include "jit/cpu/vectorise/permuted_loads.h"
 #include "jit/cpu/vectorise/prefetches.h"
+#include "jit/ir/vectors.h"
 
 namespace cruller::jit {
 namespace {
@@ -36,7 +37,7 @@ class LoadWidener {
       ++packet_.remarks["load that is contiguous if a check passes"];
       return packet_.choose(guess->holds, [&] { return load_pattern(guess->pattern); }, fallback);
     }
-    if (Value* permuted = packet_.options.may_be_partial ? nullptr : load_by_permuting(packet_, load_, fallback))
+    if (Value* permuted = packet_.may_be_partial ? nullptr : load_by_permuting(packet_, load_, fallback))
       return permuted;
     ++packet_.remarks["gather"];
     return gather();
@@ -80,7 +81,7 @@ class LoadWidener {
     if (pattern.is_contiguous()) return plain_load(type_, base);
     const uint64_t length = pattern.span() / element_size_;
     const uint64_t chunk =
-        std::min(bit_floor(length), packet_.options.isa.register_bytes / std::min<uint64_t>(element_size_, 16));
+        std::min(bit_floor(length), packet_.isa.register_bytes / std::min<uint64_t>(element_size_, 16));
     const uint64_t last = (length - 1) / chunk;
     SmallVector<Value*> chunks;
     for (uint64_t i = 0; i <= last; ++i) {
@@ -104,7 +105,7 @@ class LoadWidener {
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
     // Separate loads are as fast as a gather instruction on AMD's processors, and much faster on Intel's since their
     // Downfall microcode. But they take too much code for a packet that seldom runs.
-    const bool has_gather = packet_.options.isa.has_avx2() && packet_.options.may_be_partial && (is_word || size_ == 1);
+    const bool has_gather = packet_.isa.has(Feature::gathers) && packet_.may_be_partial && (is_word || size_ == 1);
     if (!has_gather || has_known_places) return load_each();
     std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
     if (is_word) {

@@ -1,12 +1,12 @@
 // Instructions that touch no memory.
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/cpu/vectorise/byte_differences.h"
+#include "jit/cpu/primitives/names.h"
 #include "jit/cpu/vectorise/elements.h"
-#include "jit/passes/item_function.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/vectors.h"
 
 namespace cruller::jit {
 namespace {
@@ -70,17 +70,14 @@ Value* widen_division(Packet& packet, BinaryOperator& division) {
 
 /// The instruction rounds to nearest as it converts.
 Value* round_to_int(Packet& packet, Value* floats) {
-  IRBuilder<>& builder = packet.builder;
-  return by_register(packet, floats, [&](SmallVector<Value*>& operands) {
-    const unsigned width = element_count(operands[0]->getType());
-    if (width < 16)
-      return builder.CreateIntrinsic(width == 8 ? Intrinsic::x86_avx_cvt_ps2dq_256 : Intrinsic::x86_sse2_cvtps2dq, {},
-                                     operands);
-    Value* current_rounding = builder.getInt32(4);
-    operands.append({Constant::getNullValue(FixedVectorType::get(builder.getInt32Ty(), width)),
-                     builder.getInt16(UINT16_MAX), current_rounding});
-    return builder.CreateIntrinsic(Intrinsic::x86_avx512_mask_cvtps2dq_512, {}, operands);
-  });
+  return by_register(packet, floats,
+                     [&](SmallVector<Value*>& part) { return packet.isa.round_to_int(packet.builder, part[0]); });
+}
+
+Value* widen_byte_differences(Packet& packet, Instruction& call) {
+  return by_register(
+      packet, {packet.vector(call.getOperand(0)), packet.vector(call.getOperand(1))},
+      [&](SmallVector<Value*>& parts) { return packet.isa.sum_byte_differences(packet.builder, parts[0], parts[1]); });
 }
 
 Value* widen_cast(Packet& packet, CastInst& cast) {
@@ -215,7 +212,7 @@ Value* vector_form(Packet& packet, Instruction& instruction) {
 void widen_operation(Packet& packet, Instruction& instruction) {
   IRBuilder<>& builder = packet.builder;
   if (is_call_to(instruction, byte_differences_name))
-    return widen_byte_differences(packet, cast<CallInst>(instruction));
+    return packet.define_vector(&instruction, widen_byte_differences(packet, instruction));
   const Shape& shape = packet.shapes.of(&instruction);
   if (shape.kind == Shape::linear) {
     Value* first = first_lane_of(packet, instruction);

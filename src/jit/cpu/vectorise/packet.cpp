@@ -3,24 +3,28 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "jit/cpu/collectives.h"
-#include "jit/cpu/vectorise/guards.h"
+#include "jit/cpu/primitives/collectives.h"
+#include "jit/cpu/primitives/requirements.h"
+#include "jit/ir/notes.h"
+#include "jit/ir/vectors.h"
 
 namespace cruller::jit {
 namespace {
 
 using namespace llvm;
 
-Function& declare_packet(Function& region, const PacketOptions& options) {
+Function& declare_packet(Function& region) {
   SmallVector<Type*> parameters(region.getFunctionType()->params());
-  if (options.may_be_partial) parameters.push_back(Type::getInt32Ty(region.getContext()));
+  if (role_of(region) == Role::general) parameters.push_back(Type::getInt32Ty(region.getContext()));
   Function& function =
       *Function::Create(FunctionType::get(region.getReturnType(), parameters, false), GlobalValue::ExternalLinkage,
                         region.getName() + ".packet", region.getParent());
-  function.setDoesNotThrow();
+  function.addFnAttrs(AttrBuilder(region.getContext(), region.getAttributes().getFnAttrs()));
+  function.copyMetadata(&region, 0);
   // `noalias` is left out: it speaks of one work-item's accesses, and a packet also rewrites bytes that are not its
   // own.
   for (Argument& argument : region.args()) {
+    function.getArg(argument.getArgNo())->setName(argument.getName());
     AttrBuilder attributes(region.getContext(), region.getAttributes().getParamAttrs(argument.getArgNo()));
     function.addParamAttrs(argument.getArgNo(), attributes.removeAttribute(Attribute::NoAlias));
   }
@@ -35,14 +39,13 @@ unsigned count_gathers(Function& region, const Shapes& shapes) {
 
 }  // namespace
 
-unsigned element_count(Type* type) { return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1; }
-
-Packet::Packet(Function& region, const PacketOptions& options, Remarks& remarks)
+Packet::Packet(Function& region, const Isa& isa, Remarks& remarks)
     : region(region),
-      function(declare_packet(region, options)),
-      options(options),
-      lanes(options.lanes),
-      shapes(region, options.lanes),
+      function(declare_packet(region)),
+      isa(isa),
+      may_be_partial(role_of(region) == Role::general),
+      lanes(note(region, Note::lanes)),
+      shapes(region, lanes),
       has_many_gathers(count_gathers(region, shapes) >= 4),
       layout(region.getDataLayout()),
       builder(region.getContext()),
@@ -51,7 +54,7 @@ Packet::Packet(Function& region, const PacketOptions& options, Remarks& remarks)
   for (Argument& argument : region.args()) firsts_[&argument] = function.getArg(argument.getArgNo());
 }
 
-Value* Packet::first(Value* value) const { return isa<Instruction, Argument>(value) ? firsts_.at(value) : value; }
+Value* Packet::first(Value* value) const { return llvm::isa<Instruction, Argument>(value) ? firsts_.at(value) : value; }
 
 Value* Packet::vector(Value* value) { return shapes.is_uniform(value) ? broadcast(first(value)) : vectors_.at(value); }
 
@@ -93,13 +96,13 @@ Value* Packet::first_active(Value* vector) {
 }
 
 Value* Packet::any(Value* of) {
-  Value* folded = fold_to(builder, Combine::bit_or, of, options.isa.has_avx512() ? lanes : options.isa.words());
+  Value* folded = fold_to(builder, Combine::bit_or, of, isa.has(Feature::mask_registers) ? lanes : isa.words());
   return builder.CreateIsNotNull(
       builder.CreateBitCast(active(folded), builder.getIntNTy(element_count(folded->getType()))));
 }
 
 Value* Packet::all(Value* of) {
-  Value* folded = fold_to(builder, Combine::bit_and, of, options.isa.has_avx512() ? lanes : options.isa.words());
+  Value* folded = fold_to(builder, Combine::bit_and, of, isa.has(Feature::mask_registers) ? lanes : isa.words());
   Type* bits = builder.getIntNTy(element_count(folded->getType()));
   return builder.CreateICmpEQ(builder.CreateBitCast(active(folded), bits), Constant::getAllOnesValue(bits));
 }
@@ -108,7 +111,7 @@ BasicBlock* Packet::new_block() { return BasicBlock::Create(builder.getContext()
 
 AllocaInst* Packet::temporary(Type* type) {
   AllocaInst* variable = IRBuilder<>(&function.front(), function.front().begin()).CreateAlloca(type);
-  variable->setAlignment(std::min(variable->getAlign(), Align(options.isa.register_bytes)));
+  variable->setAlignment(std::min(variable->getAlign(), Align(isa.register_bytes)));
   return variable;
 }
 

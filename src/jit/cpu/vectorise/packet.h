@@ -4,18 +4,19 @@
 // elements together, as they lie in memory. Code that may touch memory runs only while some lane is active.
 #pragma once
 
-#include "jit/cpu/vectorise/shapes.h"
+#include "jit/cpu/analysis/shapes.h"
 #include "jit/cpu/vectorise/vectorise.h"
 
 namespace cruller::jit {
 
 class Packet {
  public:
-  Packet(llvm::Function& region, const PacketOptions& options, Remarks& remarks);
+  Packet(llvm::Function& region, const Isa& isa, Remarks& remarks);
 
   llvm::Function& region;
   llvm::Function& function;
-  const PacketOptions options;
+  const Isa& isa;
+  const bool may_be_partial;  ///< It is a general packet.
   const unsigned lanes;
   const Shapes shapes;
   const bool has_many_gathers;  ///< Then it is too long for the next packet's loads to start while it runs.
@@ -37,7 +38,7 @@ class Packet {
   llvm::Value* blend(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
 
   /// Without mask registers, a vector of i1 would be packed and unpacked at each end of a block.
-  llvm::Type* mask_element() { return builder.getIntNTy(options.isa.has_avx512() ? 1 : 32); }
+  llvm::Type* mask_element() { return builder.getIntNTy(isa.has(Feature::mask_registers) ? 1 : 32); }
   llvm::Value* full_mask() { return llvm::Constant::getAllOnesValue(widen(mask_element())); }
   llvm::Value* active(llvm::Value* of);  ///< A mask as an i1 for each lane.
   llvm::Value* active_bits();            ///< An i32 with a bit for each lane.
@@ -56,9 +57,6 @@ class Packet {
  private:
   llvm::DenseMap<llvm::Value*, llvm::Value*> firsts_, vectors_;
 };
-
-/// The number of elements of a vector type, or 1.
-unsigned element_count(llvm::Type* type);
 
 // Each emits the packet's form of one instruction that is not uniform.
 void widen_operation(Packet& packet, llvm::Instruction& instruction);   // operations.cpp

@@ -1,8 +1,8 @@
 #include "jit/cpu/vectorise/prefetches.h"
 
-#include "jit/cpu/far_accesses.h"
-#include "jit/passes/address_spaces.h"
-#include "jit/passes/item_function.h"
+#include "jit/cpu/primitives/names.h"
+#include "jit/ir/address_spaces.h"
+#include "jit/ir/item.h"
 
 namespace cruller::jit {
 namespace {
@@ -39,7 +39,7 @@ void prefetch_for_later_packet(IRBuilder<>& builder, const Pattern& pattern) {
 }  // namespace
 
 void prefetch_stream(Packet& packet, Instruction& access, const Pattern& pattern) {
-  if (packet.options.may_be_partial || getLoadStoreAddressSpace(&access) != global_space) return;
+  if (packet.may_be_partial || getLoadStoreAddressSpace(&access) != global_space) return;
   if (const Loop* loop = packet.shapes.structure().loops().getLoopFor(access.getParent())) {
     auto updates = [](BasicBlock* block) { return any_of(*block, IsaPred<AtomicRMWInst>); };
     if (isa<LoadInst>(access) && loop->isInnermost() && any_of(loop->blocks(), updates))
@@ -52,7 +52,7 @@ void prefetch_stream(Packet& packet, Instruction& access, const Pattern& pattern
 
 void prefetch_columns(Packet& packet, Instruction& access) {
   const auto indexed =
-      is_marked_as_transposing(access) ? as_indexed(packet, getLoadStorePointerOperand(&access)) : std::nullopt;
+      access.hasMetadata(transposing_mark) ? as_indexed(packet, getLoadStorePointerOperand(&access)) : std::nullopt;
   if (!indexed) return;
   ++packet.remarks["prefetch of the next columns"];
   IRBuilder<>& builder = packet.builder;

@@ -1,7 +1,7 @@
 // Instructions in which every lane updates one place.
-#include "jit/cpu/collectives.h"
+#include "jit/cpu/primitives/collectives.h"
 #include "jit/cpu/vectorise/packet.h"
-#include "jit/passes/item_function.h"
+#include "jit/ir/calls.h"
 
 namespace cruller::jit {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "jit/cpu/vectorise/addresses.h"
 #include "jit/cpu/vectorise/prefetches.h"
+#include "jit/ir/vectors.h"
 
 namespace cruller::jit {
 namespace {
@@ -37,7 +38,7 @@ bool store_spread(Packet& packet, Value* vector, const Pattern& pattern) {
   const unsigned count = element_count(vector->getType()) / packet.lanes;
   const int64_t element_size = pattern.size / count;
   auto is_between = [&](int64_t offset) { return offset % element_size != 0; };
-  if (!packet.options.isa.has_avx512() || pattern.span() > 4 * packet.lanes * pattern.size ||
+  if (!packet.isa.has(Feature::mask_registers) || pattern.span() > 4 * packet.lanes * pattern.size ||
       any_of(pattern.offsets, is_between))
     return false;
   SmallVector<int, 128> elements(PowerOf2Ceil(pattern.span() / element_size), -1),
@@ -88,9 +89,9 @@ void store_pattern(Packet& packet, Value* vector, Value* pointer, const Pattern&
   } else if (pattern.is_contiguous() && owns_whole_span(packet, pointer, pattern)) {
     Value* old = builder.CreateAlignedLoad(vector->getType(), pattern.base, Align(1));
     builder.CreateAlignedStore(packet.blend(packet.active(packet.mask), vector, old), pattern.base, Align(1));
-  } else if (order && !(pattern.is_contiguous() && packet.options.isa.has_avx512())) {
+  } else if (order && !(pattern.is_contiguous() && packet.isa.has(Feature::mask_registers))) {
     packet.choose(packet.all(packet.mask), store_all, store_some);
-  } else if (packet.options.may_be_partial || pattern.is_contiguous() || !store_spread(packet, vector, pattern)) {
+  } else if (packet.may_be_partial || pattern.is_contiguous() || !store_spread(packet, vector, pattern)) {
     store_some();
   }
 }

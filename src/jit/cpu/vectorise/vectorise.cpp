@@ -6,14 +6,11 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
 
-#include "common/error.h"
-#include "jit/cpu/collectives.h"
-#include "jit/cpu/sub_groups.h"
-#include "jit/cpu/vectorise/byte_differences.h"
-#include "jit/cpu/vectorise/merge_accesses.h"
-#include "jit/cpu/vectorise/narrow_integers.h"
+#include "jit/cpu/primitives/collectives.h"
+#include "jit/cpu/primitives/names.h"
 #include "jit/cpu/vectorise/packet.h"
-#include "jit/passes/item_function.h"
+#include "jit/ir/calls.h"
+#include "jit/ir/notes.h"
 
 namespace cruller::jit {
 namespace {
@@ -27,7 +24,7 @@ class Lineariser {
 
   void run() {
     Value* mask = nullptr;
-    if (packet_.options.may_be_partial) {
+    if (packet_.may_be_partial) {
       Value* left = packet_.broadcast(packet_.function.getArg(packet_.function.arg_size() - 1));
       Value* lane = offsets_constant(builder_.getInt32Ty(), Shape::strided(packet_.lanes, 1).offsets);
       mask = builder_.CreateSExt(builder_.CreateICmpSLT(lane, left), packet_.full_mask()->getType());
@@ -97,7 +94,7 @@ class Lineariser {
   /// Whether a block may run when no lane has arrived, and costs less than a test that is sometimes mispredicted.
   bool is_cheaper_than_its_test(BasicBlock& block) const {
     constexpr unsigned most_registers = 16;
-    const unsigned registers = divideCeil(packet_.lanes, packet_.options.isa.words());
+    const unsigned registers = divideCeil(packet_.lanes, packet_.isa.words());
     auto is_quick = [](Instruction& step) {
       return isa<PHINode, BranchInst, CmpInst, SelectInst, CastInst, MinMaxIntrinsic>(step) ||
              (step.isBinaryOp() && !step.isIntDivRem() && step.getOpcode() != Instruction::FDiv);
@@ -238,34 +235,13 @@ class Lineariser {
 
 }  // namespace
 
-std::string obstacle_to_vectorising(Function& region) {
-  for (Instruction& instruction : instructions(region)) {
-    Type* type = instruction.getType();
-    const bool is_pair =
-        isa<AtomicCmpXchgInst, IntrinsicInst>(instruction) && all_of(instruction.users(), IsaPred<ExtractValueInst>);
-    if (type->isAggregateType() && !is_pair)
-      return concat("it has a `", instruction.getOpcodeName(), "` of a whole struct or array");
-    if (type->isVectorTy() && type->isPtrOrPtrVectorTy()) return "it has a vector of pointers";
-    if (isa<IndirectBrInst>(instruction)) return "it has a computed goto";
-  }
-  return {};
-}
-
-Function& vectorise(Function& region, const PacketOptions& options, Remarks& remarks) {
-  make_structured(region);
-  if (const unsigned merged = merge_neighbouring_accesses(region, options.lanes, !options.may_be_partial))
-    remarks["run of neighbouring accesses that is made one"] += merged;
-  if (const unsigned sums = find_byte_differences(region)) remarks["sum of the differences of bytes"] += sums;
-  if (const unsigned narrowed = options.may_be_partial ? 0 : narrow_integers(region, options.lanes))
-    remarks["expression that is computed in 16 bits"] += narrowed;
-  Function* function = nullptr;
+void vectorise(Function& region, const Isa& isa, Remarks& remarks) {
+  if (note(region, Note::scalar)) return;
   {
-    Packet packet(region, options, remarks);
+    Packet packet(region, isa, remarks);
     Lineariser(packet).run();
-    function = &packet.function;
   }
   region.eraseFromParent();
-  return *function;
 }
 
 }  // namespace cruller::jit

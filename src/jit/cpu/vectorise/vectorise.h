@@ -1,28 +1,12 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
-
-#include <map>
-#include <string>
-
-#include "jit/cpu/isa.h"
+#include "jit/cpu/isa/isa.h"
+#include "jit/manager/job.h"
 
 namespace cruller::jit {
 
-/// How many times each thing was done, such as "contiguous load", for `--emit remarks`.
-using Remarks = std::map<std::string, unsigned>;
-
-struct PacketOptions {
-  unsigned lanes = 8;
-  bool may_be_partial = false;  ///< It takes one more parameter, the number of work-items left.
-  Isa isa;
-};
-
-/// Why `vectorise` cannot take this region, or nothing if it can.
-std::string obstacle_to_vectorising(llvm::Function& region);
-
-/// Makes a function that runs several work-items in step from `region`, which has had its ids spread (guards.h),
-/// and which it consumes.
-llvm::Function& vectorise(llvm::Function& region, const PacketOptions& options, Remarks& remarks);
+/// Replaces a packet that is still written for one work-item, and is structured, with one that runs its lanes in step.
+/// A general one gains a last parameter, the number of work-items that are left in the row.
+void vectorise(llvm::Function& region, const Isa& isa, Remarks& remarks);
 
 }  // namespace cruller::jit

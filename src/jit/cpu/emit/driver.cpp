@@ -1,0 +1,191 @@
+#include "jit/cpu/emit/driver.h"
+
+#include "jit/cpu/emit/packet_loops.h"
+#include "jit/ir/generate_code.h"
+#include "jit/ir/item.h"
+#include "jit/ir/notes.h"
+
+namespace cruller::jit {
+namespace {
+
+using namespace llvm;
+
+/// The loops over a span's groups, a group's regions and a region's rows.
+class DriverBuilder {
+ public:
+  explicit DriverBuilder(EntryFrame& frame) : frame_(frame), builder_(frame.builder), packets_(frame) {}
+
+  void run_span() { frame_.plan.ignores_groups ? run_box() : run_groups(2); }
+  void finish() {
+    frame_.finish();
+    packets_.inline_calls();
+  }
+
+ private:
+  void run_box() {
+    frame_.count(frame_.begin[2], frame_.end[2], builder_.getInt32(1), [&](Value* z) {
+      frame_.value(Param::global_id, 2) = frame_.plus(frame_.value(Param::global_offset, 2), z);
+      if (frame_.plan.code[0].runs_by_column) return run_bands();
+      frame_.count(frame_.begin[1], frame_.end[1], builder_.getInt32(1), [&](Value* y) {
+        frame_.value(Param::global_id, 1) = frame_.plus(frame_.value(Param::global_offset, 1), y);
+        packets_.run_row(frame_.plan.code[0], frame_.value(Param::global_offset), frame_.begin[0], frame_.end[0],
+                         builder_.getInt32(0));
+      });
+    });
+  }
+
+  /// A band is as high as a cache line is wide in words, so a transposition uses each line whole before it moves on.
+  void run_bands() {
+    Value* height = builder_.getInt32(16);
+    for (unsigned d = 0; d < 2; ++d) frame_.group_origin[d] = frame_.value(Param::global_offset, d);
+    frame_.count(frame_.begin[1], frame_.end[1], height, [&](Value* y) {
+      Value* bottom = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateNUWAdd(y, height), frame_.end[1]);
+      packets_.run_tile(frame_.plan.code[0], frame_.begin[0], frame_.end[0], y, bottom,
+                        [&](Value*) { return builder_.getInt32(0); });
+    });
+  }
+
+  void run_groups(unsigned d) {
+    Value* size = frame_.value(Param::enqueued_local_size, d);
+    Value* id = frame_.variable(builder_.getInt32Ty());
+    builder_.CreateStore(builder_.CreateUDiv(frame_.begin[d], size), id);
+    frame_.count(frame_.begin[d], frame_.end[d], size, [&](Value* start) {
+      frame_.value(Param::group_id, d) = builder_.CreateLoad(builder_.getInt32Ty(), id);
+      builder_.CreateStore(frame_.plus(frame_.value(Param::group_id, d), builder_.getInt32(1)), id);
+      if (!frame_.kernel.needs_uniform_groups) {
+        frame_.value(Param::local_size, d) =
+            builder_.CreateBinaryIntrinsic(Intrinsic::umin, size, builder_.CreateSub(frame_.end[d], start));
+      }
+      frame_.group_origin[d] = frame_.plus(frame_.value(Param::global_offset, d), start);
+      d == 0 ? run_regions() : run_groups(d - 1);
+    });
+  }
+
+  void run_regions() {
+    const unsigned spare = frame_.plan.code[0].general.lanes - 1;
+    Value* rows = builder_.CreateMul(frame_.value(Param::local_size, 1), frame_.value(Param::local_size, 2));
+    Value* width = frame_.value(Param::local_size);
+    if (frame_.plan.has_sub_groups) width = builder_.CreateMul(width, std::exchange(rows, builder_.getInt32(1)));
+    Value* pitch = builder_.CreateAnd(frame_.plus(width, builder_.getInt32(spare)), ~spare);
+    frame_.value(Param::capacity) = builder_.CreateMul(pitch, rows);
+
+    SmallVector<BasicBlock*> starts;
+    for (size_t i = 0; i < frame_.plan.code.size(); ++i) starts.push_back(frame_.new_block("region"));
+    BasicBlock* done = frame_.new_block("group_done");
+    builder_.CreateBr(starts[0]);
+    for (const auto& [code, start] : zip(frame_.plan.code, starts)) {
+      builder_.SetInsertPoint(start);
+      begin_state(code);
+      Value* busy = width;
+      if (code.busy_items)
+        busy = builder_.CreateBinaryIntrinsic(Intrinsic::umin, width, packets_.call_inline(*code.busy_items));
+      code.runs_by_column ? run_columns(code, busy, pitch) : run_items(code, busy, pitch);
+      end_state(code);
+      auto target = [&](unsigned number) { return number == 0 ? done : starts[number]; };
+      if (code.successors.size() <= 1) {
+        builder_.CreateBr(code.successors.empty() ? done : target(code.successors[0]));
+        continue;
+      }
+      Value* next = builder_.CreateLoad(builder_.getInt32Ty(), frame_.value(Param::next_state));
+      SwitchInst* choice = builder_.CreateSwitch(next, done);
+      for (unsigned number : code.successors) {
+        if (number != 0) choice->addCase(builder_.getInt32(number), target(number));
+      }
+    }
+    builder_.SetInsertPoint(done);
+  }
+
+  Value* address(Param state, const StateSlot& slot) {
+    return builder_.CreatePtrAdd(frame_.value(state), builder_.getInt64(slot.offset));
+  }
+
+  void begin_state(const RegionCode& region) {
+    builder_.CreateStore(builder_.getInt32(0), frame_.value(Param::next_state));
+    for (const StateSlot& slot : region.saves) {
+      if (!slot.total) continue;
+      builder_.CreateStore(identity(*slot.total, FixedVectorType::get(slot.type, accumulator_width)),
+                           address(Param::next_state, slot));
+    }
+  }
+
+  void end_state(const RegionCode& region) {
+    for (const StateSlot& slot : region.saves) {
+      Type* type = slot.total ? FixedVectorType::get(slot.type, accumulator_width) : slot.type;
+      Value* saved = builder_.CreateLoad(type, address(Param::next_state, slot));
+      builder_.CreateStore(slot.total ? fold(builder_, *slot.total, saved) : saved, address(Param::state, slot));
+    }
+  }
+
+  /// One loop serves y and z, since most groups are flat and small.
+  void run_items(const RegionCode& code, Value* width, Value* pitch) {
+    Value* zero = builder_.getInt32(0);
+    Value* one = builder_.getInt32(1);
+    Value* row = frame_.variable(zero->getType());
+    Value* plane = frame_.variable(zero->getType());
+    for (Value* counter : {row, plane}) builder_.CreateStore(zero, counter);
+    frame_.count(zero, frame_.value(Param::capacity), pitch, [&](Value* first_index) {
+      Value* y = frame_.value(Param::local_id, 1) = builder_.CreateLoad(builder_.getInt32Ty(), row);
+      Value* z = frame_.value(Param::local_id, 2) = builder_.CreateLoad(builder_.getInt32Ty(), plane);
+      frame_.value(Param::global_id, 1) = frame_.plus(frame_.group_origin[1], y);
+      frame_.value(Param::global_id, 2) = frame_.plus(frame_.group_origin[2], z);
+      packets_.run_row(code, frame_.group_origin[0], zero, width, first_index);
+      Value* wraps = builder_.CreateICmpEQ(frame_.plus(y, one), frame_.value(Param::local_size, 1));
+      builder_.CreateStore(builder_.CreateSelect(wraps, zero, frame_.plus(y, one)), row);
+      builder_.CreateStore(frame_.plus(z, builder_.CreateZExt(wraps, z->getType())), plane);
+    });
+  }
+
+  /// A tile is seldom more than one packet wide, so there the loop over y is the one worth making tight.
+  void run_columns(const RegionCode& code, Value* width, Value* pitch) {
+    Value* zero = builder_.getInt32(0);
+    Value* height = frame_.value(Param::local_size, 1);
+    frame_.count(zero, frame_.value(Param::local_size, 2), builder_.getInt32(1), [&](Value* z) {
+      frame_.value(Param::local_id, 2) = z;
+      frame_.value(Param::global_id, 2) = frame_.plus(frame_.group_origin[2], z);
+      packets_.run_tile(code, zero, width, zero, height, [&](Value* y) {
+        return builder_.CreateMul(frame_.plus(builder_.CreateMul(z, height), y), pitch);
+      });
+    });
+  }
+
+  EntryFrame& frame_;
+  IRBuilder<>& builder_;
+  PacketLoops packets_;
+};
+
+void write_remarks(const KernelInfo& kernel, Report& report) {
+  report.emitted += concat("kernel ", kernel.name, ": ", kernel.simd_width > 1 ? "vectorised" : "scalar", "\n");
+  for (const auto& [remark, count] : report.remarks[kernel.name])
+    report.emitted += concat("  ", count, " x ", remark, "\n");
+}
+
+}  // namespace
+
+void build_drivers(Job& job, const Isa& isa) {
+  const std::vector<KernelPlan> plans = read_plans(job.module, job.binary.kernels.size());
+  for (unsigned number = 0; number < plans.size(); ++number) {
+    const KernelPlan& plan = plans[number];
+    KernelInfo& kernel = job.binary.kernels[number];
+    kernel.private_memory_size = plan.private_memory_size;
+    kernel.simd_width = plan.most_lanes;
+    edit_device_data<cpu::KernelCode>(kernel, [&](cpu::KernelCode& code) {
+      code.scratch_per_item = plan.has_barriers ? plan.private_memory_size : 0;
+      code.scratch_size = plan.has_barriers ? 0 : plan.private_memory_size * plan.most_lanes;
+    });
+    EntryFrame frame(job.module, kernel, plan);
+    set_role(frame.entry, Role::entry);
+    set_note(frame.entry, Note::kernel, number);
+    if (job.options.flush_denormals) isa.set_float_mode(frame.builder, true);
+    DriverBuilder driver(frame);
+    driver.run_span();
+    if (job.options.flush_denormals) isa.set_float_mode(frame.builder, false);
+    driver.finish();
+    if (job.options.emit == "remarks") write_remarks(kernel, job.report);
+  }
+  job.binary.global_variable_size = keep_used_globals(job.module, [](const GlobalObject& object) {
+    return llvm::isa<Function>(object) && role_of(cast<Function>(object)) == Role::entry;
+  });
+  check_module(job.module);
+}
+
+}  // namespace cruller::jit
