@@ -32,6 +32,12 @@ static VAStatus create_surfaces(VADriverContextP context, int width, int height,
   return VA_STATUS_SUCCESS;
 }
 
+static VAStatus create_surfaces_with(VADriverContextP context, unsigned format, unsigned width, unsigned height,
+                                     VASurfaceID* ids, unsigned count, VASurfaceAttrib* attributes, unsigned attribute_count) {
+  (void)attributes, (void)attribute_count;
+  return create_surfaces(context, (int)width, (int)height, (int)format, (int)count, ids);
+}
+
 static VAStatus export_surface(VADriverContextP context, VASurfaceID id, uint32_t type, uint32_t flags, void* out) {
   (void)context, (void)type, (void)flags;
   if (id >= surface_count) return VA_STATUS_ERROR_INVALID_SURFACE;
@@ -125,6 +131,7 @@ VAStatus __vaDriverInit_1_0(VADriverContextP context) {
     memcpy((char*)context->vtable + at, &nothing, sizeof nothing);
   }
   context->vtable->vaCreateSurfaces = create_surfaces;
+  context->vtable->vaCreateSurfaces2 = create_surfaces_with;
   context->vtable->vaExportSurfaceHandle = export_surface;
   context->vtable->vaQueryImageFormats = query_formats;
   context->vtable->vaCreateImage = create_image;
