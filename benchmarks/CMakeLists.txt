@@ -1,5 +1,6 @@
 add_subdirectory(cache)
 add_subdirectory(gl)
+add_subdirectory(variants)
 
 # These reach every driver, Cruller included, through the ICD loader.
 find_library(OPENCL_LOADER OpenCL)

@@ -1,13 +1,14 @@
-# cruller_embed_kernels(TARGET FILES file.cl... [NAME name] [OPTIONS "build options"] [TARGETS target...])
+# cruller_embed_kernels(TARGET FILES file.cl... [NAME name] [OPTIONS "build options"] [TARGETS target...]
+#                       [RECORDINGS file...])
 #
 # Compiles the files when TARGET is built, and links their source and their bundle into it, so that it needs no
 # compiler, cache or other file to run. The generated header NAME.h (default kernels.h) declares NAME_FILE for each
 # file's source, and NAME_options: give those to clCreateProgramWithSource and clBuildProgram.
 #
 # Headers are looked for beside the files and in the -I folders of OPTIONS, which are relative to the current source
-# folder. TARGETS default to every CPU target.
+# folder. TARGETS default to every CPU target. The variants that RECORDINGS (from `cruller record`) hold are linked in too.
 function(cruller_embed_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;OPTIONS" "FILES;TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;OPTIONS" "FILES;TARGETS;RECORDINGS")
   list(APPEND arg_FILES ${arg_UNPARSED_ARGUMENTS})
   if(NOT arg_FILES)
     message(FATAL_ERROR "cruller_embed_kernels(${target}) needs FILES")
@@ -19,6 +20,7 @@ function(cruller_embed_kernels target)
     set(arg_NAME kernels)
   endif()
 
+  list(APPEND arg_FILES ${arg_RECORDINGS})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}-kernels)
   file(MAKE_DIRECTORY ${folder})
   set(stem ${folder}/${arg_NAME})

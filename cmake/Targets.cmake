@@ -26,6 +26,11 @@ function(cruller_library name)
   target_link_libraries(cruller_${name} PUBLIC ${arg_USES})
 endfunction()
 
+# cruller_keep_small(NAME): for a part of every host whose time goes to the disk and to other processes.
+function(cruller_keep_small name)
+  target_compile_options(cruller_${name} PRIVATE $<$<CONFIG:Release>:-Os>)
+endfunction()
+
 # cruller_test(NAME [USES targets...]): the Catch2 program NAME_tests, of every source in this folder.
 function(cruller_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")

@@ -19,7 +19,7 @@ function(example name)
   cruller_defaults(example_${name})
   target_include_directories(example_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(example_${name} PRIVATE example_common)
-  target_link_options(example_${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  target_link_options(example_${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,-z,pack-relative-relocs)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endfunction()
 

@@ -49,6 +49,7 @@ typedef struct cruller_counters {
   uint64_t bytes_moved;   /* By a copy or a fill; on a simulated GPU, by a kernel too. */
   uint64_t instructions;  /* On a simulated GPU. */
   uint64_t sends;         /* On a simulated GPU. */
+  uint64_t variant;       /* 1 if the kernel ran as a variant, compiled for facts about this launch. */
 } cruller_counters;
 
 /* `size` is sizeof *counters, so that later versions can add fields. Returns CL_PROFILING_INFO_NOT_AVAILABLE until the

@@ -77,16 +77,20 @@ SLOW_PATH float4 decode_unusual(View image, uint4 bits) {
   return colour;
 }
 
+// Such pixels are filtered as whole numbers and then scaled. All classes of image do so, and so round alike.
+HELPER bool is_whole(View image) { return has_known_format() || ((image->type != CLK_FLOAT) & !is_unusual(image)); }
+
 // A pixel, short of what `finish` does, which can wait until after filtering.
 HELPER float4 decode(View image, uint4 bits) {
   const float4 whole = convert_float4(as_int4(bits));
   if (has_known_format()) return whole;
   if (RARELY(is_unusual(image))) return decode_unusual(image, bits);
-  return image->type == CLK_FLOAT ? as_float4(bits) : whole * channel_of(image).inverse;
+  return image->type == CLK_FLOAT ? as_float4(bits) : whole;
 }
 HELPER float4 finish(View image, float4 colour) {
   if (__cruller_image_class() == R8_IMAGES) return (float4)(colour.x * (1.0f / 255), 0, 0, 1);
   if (__cruller_image_class() == RGBA8_IMAGES) return colour * (1.0f / 255);
+  colour = is_whole(image) ? colour * channel_of(image).inverse : colour;
   return (float4)(colour.xyz, order_of(image).place.w == NONE ? 1 : colour.w);
 }
 HELPER uint4 finish(View image, uint4 bits) { return (uint4)(bits.xyz, order_of(image).place.w == NONE ? 1 : bits.w); }
@@ -122,9 +126,9 @@ HELPER uint4 fetch(View image, int dimensions, bool is_array, int sampler, float
   return fetch(image, dimensions, is_array, sampler, at);
 }
 
-// The known formats hold no infinity, for which the shorter form would give a NaN.
-HELPER float4 blend(float4 a, float4 b, float weight) {
-  return !has_known_format() ? a * (1 - weight) + b * weight : a + (b - a) * weight;
+// Whole numbers hold no infinity, for which the shorter form would give a NaN.
+HELPER float4 blend(View image, float4 a, float4 b, float weight) {
+  return !is_whole(image) ? a * (1 - weight) + b * weight : a + (b - a) * weight;
 }
 
 HELPER float4 filter(View image, int dimensions, bool is_array, int sampler, float3 c) {
@@ -141,9 +145,9 @@ HELPER float4 filter(View image, int dimensions, bool is_array, int sampler, flo
     high[i] = wrap(sampler, (int)floor(u) + 1, size);
   }
 #define TAP(X, Y, Z) decode(image, fetch(image, dimensions, is_array, sampler, (int3)(X.x, Y.y, Z.z)))
-#define LINE(Y, Z) blend(TAP(low, Y, Z), TAP(high, Y, Z), weight.x)
-#define PLANE(Z) blend(LINE(low, Z), LINE(high, Z), weight.y)
-  return dimensions == 1 ? LINE(low, low) : dimensions == 2 ? PLANE(low) : blend(PLANE(low), PLANE(high), weight.z);
+#define LINE(Y, Z) blend(image, TAP(low, Y, Z), TAP(high, Y, Z), weight.x)
+#define PLANE(Z) blend(image, LINE(low, Z), LINE(high, Z), weight.y)
+  return dimensions == 1 ? LINE(low, low) : dimensions == 2 ? PLANE(low) : blend(image, PLANE(low), PLANE(high), weight.z);
 }
 
 HELPER float4 sample(View image, int dimensions, bool is_array, int sampler, int3 c) {

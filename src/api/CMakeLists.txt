@@ -1,12 +1,12 @@
 list(TRANSFORM devices PREPEND cruller_ OUTPUT_VARIABLE device_libraries)
-cruller_library(api USES ${device_libraries} cruller_build)
+cruller_library(api USES ${device_libraries} cruller_variants)
 target_compile_definitions(cruller_api PUBLIC CRULLER_WITH_CPU=$<BOOL:${CRULLER_WITH_CPU}> CRULLER_WITH_GEN=$<BOOL:${CRULLER_WITH_GEN}>
                            CRULLER_WITH_CUDA=$<BOOL:${CRULLER_WITH_CUDA}>)
 find_path(VA_INCLUDE_DIR va/va_drmcommon.h REQUIRED)
 target_include_directories(cruller_api SYSTEM PRIVATE ${VA_INCLUDE_DIR} ${DRM_INCLUDE_DIR})
 
 set(objects "")
-foreach(part api ${devices} runtime built_in_table build cache common)
+foreach(part api ${devices} runtime built_in_table variants build cache common)
   list(APPEND objects $<TARGET_OBJECTS:cruller_${part}>)
 endforeach()
 set(system_libraries sqlite3 zstd Threads::Threads ${CMAKE_DL_LIBS})

@@ -62,7 +62,10 @@ Kernel::Kernel(Program& program, std::string_view name) : _cl_kernel(&program.co
       const std::vector<KernelInfo>& kernels = build.module->binary().kernels;
       const auto found = std::ranges::find(kernels, name, &KernelInfo::name);
       if (found == kernels.end()) continue;
-      instances_.push_back({build.device, build.module, static_cast<uint32_t>(found - kernels.begin())});
+      const auto index = static_cast<uint32_t>(found - kernels.begin());
+      instances_.push_back(
+          {build.device, build.module, index, build.variants ? build.variants->of_kernel(index) : nullptr});
+      has_variants_ |= bool(instances_.back().variants);
       require(same_parameters(*found, signature()), CL_INVALID_KERNEL_DEFINITION, "kernel ", name,
               " differs between devices");
     }
@@ -212,6 +215,10 @@ Launch Kernel::prepare(const ClDevice& device) const {
     if (Place place = context().find_shared(address); place.memory) launch.reachable.push_back(std::move(place.memory));
   }
   return launch;
+}
+
+void Kernel::choose_variant(const ClDevice& device, Launch& launch) const {
+  if (const auto& variants = find_instance(device)->variants) variants->choose(launch);
 }
 
 extern "C" {

@@ -23,6 +23,10 @@ class Kernel : public Counted, public _cl_kernel {
 
   /// A launch with the arguments as they are now, and with no range yet.
   Launch prepare(const ClDevice& device) const;
+  /// Gives a launch that has its range the best variant whose facts hold, if there is one.
+  void specialise(const ClDevice& device, Launch& launch) const {
+    if (has_variants_) choose_variant(device, launch);
+  }
   /// The kernel's own local memory, and that of the arguments set so far.
   size_t local_memory_size(const KernelInfo& info) const;
 
@@ -34,6 +38,7 @@ class Kernel : public Counted, public _cl_kernel {
     const ClDevice* device;
     Ref<Module> module;
     uint32_t index;
+    Ref<variants::KernelVariants> variants;
 
     const KernelInfo& info() const { return module->binary().kernels[index]; }
   };
@@ -49,10 +54,12 @@ class Kernel : public Counted, public _cl_kernel {
 
   const KernelArg& parameter(cl_uint index) const;
   const Instance* find_instance(const ClDevice& device) const;
+  void choose_variant(const ClDevice& device, Launch& launch) const;
   Binding bind(uint32_t index, const ClDevice& device) const;
 
   Ref<Program> program_;
   std::vector<Instance> instances_;
+  bool has_variants_ = false;
   std::vector<Argument> arguments_;
   std::vector<void*> reachable_;
 };

@@ -74,6 +74,7 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_c
   Launch launch = kernel.prepare(queue.cl_device());
   launch.range = checked_range(queue.device(), kernel, launch, given);
   if (volume(launch.range.global) == 0) return queue.enqueue(type, {}, sync);
+  kernel.specialise(queue.cl_device(), launch);
   queue.enqueue(type, std::move(launch), sync);
 }
 

@@ -1,5 +1,6 @@
 #include "api/program.h"
 
+#include "common/settings.h"
 #include "common/text.h"
 #include "runtime/spirv.h"
 #include "runtime/system.h"
@@ -36,6 +37,7 @@ cl_int run_step(const Program::Step& step, Program::Build& build, bool from_host
   const uint64_t start = now_ns();
   build.status = CL_BUILD_ERROR;
   build.module = {};
+  build.variants = {};
   try {
     build::Result result = maker(build);
     const OriginName& origin = *std::ranges::find(origin_names, result.origin, &OriginName::origin);
@@ -45,8 +47,11 @@ cl_int run_step(const Program::Step& step, Program::Build& build, bool from_host
     if (result.status != build::Status::ok)
       return result.status == build::Status::failed ? step.failure : step.no_compiler;
 
+    if (specialising() == Specialising::off) result.binary.seed.reset();
     const auto binary = std::make_shared<const ProgramBinary>(std::move(result.binary));
     build.module = load_executable(*build.device, binary);
+    build.variants = variants::ProgramVariants::make(build.device->device(), binary, std::move(result.variants),
+                                                     std::move(result.request));
     build.binary = binary;
     build.origin = from_host ? CRULLER_ORIGIN_HOST : origin.code;
     build.status = CL_BUILD_SUCCESS;
@@ -121,7 +126,7 @@ std::vector<Program::Build> Program::attach_kernel() {
   const std::lock_guard lock(mutex_);
   for (const Build& build : builds_) {
     if (build.module && build.status == CL_BUILD_SUCCESS)
-      built.push_back({.device = build.device, .module = build.module});
+      built.push_back({.device = build.device, .module = build.module, .variants = build.variants});
   }
   require(!built.empty(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
   ++kernels_;

@@ -2,6 +2,7 @@
 
 #include "api/context.h"
 #include "runtime/build/builder.h"
+#include "runtime/variants/program_variants.h"
 
 namespace cruller::api {
 
@@ -17,6 +18,7 @@ class Program : public Counted, public _cl_program {
     std::string log{};
     std::shared_ptr<const ProgramBinary> binary{};
     Ref<Module> module{};  ///< Once an executable is built.
+    Ref<variants::ProgramVariants> variants{};
     cruller_origin origin = CRULLER_ORIGIN_HOST;
   };
 

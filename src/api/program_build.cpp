@@ -1,5 +1,6 @@
 // Making programs, and building, compiling and linking them.
 #include "api/program.h"
+#include "common/settings.h"
 
 namespace cruller::api {
 namespace {
@@ -27,7 +28,12 @@ std::optional<build::Language> language_of(const Program& program) {
 build::Result build_from_binary(const Program::Build& before, std::string_view options) {
   std::string complaint = build::check_build_options(options);
   if (!complaint.empty()) return {build::Status::bad_options, std::move(complaint), {}};
-  if (before.binary->type == BinaryType::executable) return {build::Status::ok, "", *before.binary};
+  if (before.binary->type == BinaryType::executable) {
+    build::Result result{build::Status::ok, "", *before.binary};
+    if (result.binary.seed && specialising() != Specialising::off)
+      result.variants = build::find_variants({*result.binary.seed, result.binary.target});
+    return result;
+  }
   const ProgramBinary* input = before.binary.get();
   return build::link_programs({&input, 1}, "", before.device->device().target());
 }

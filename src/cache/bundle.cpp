@@ -27,8 +27,14 @@ struct Bundle::Slot {
 std::string write_bundle(std::vector<Entry> entries) {
   std::map<std::pair<Digest, std::string>, std::string> sorted;
   for (Entry& entry : entries) {
+    if (entry.is_dropped_variant()) continue;
+    std::optional<Seed> seed = read_seed(annex_of(entry.product));
     entry.product = pack(encode(Product{"", entry.unpack_product().binary}));
-    sorted[{entry.keys.request, encode(entry.lookups)}] = write_entry(entry);
+    if (seed) {
+      seed->ir.clear();
+      entry.product += make_annex(write_seed(*seed));
+    }
+    sorted[{entry.keys.request, encode(entry.lookups) + entry.options}] = write_entry(entry);
   }
   std::string head = concat(bundle_magic, encode(bundle_version), encode(static_cast<uint32_t>(sorted.size())));
   std::string body;

@@ -18,7 +18,7 @@ inline constexpr std::string_view bundle_magic = "CRULLBUN";
 inline constexpr uint32_t bundle_version = 1;
 
 /// The same entries, in any order, give the same bytes. Of those that differ only in their compiler, the last stays.
-/// Build logs are left out, since they quote the source.
+/// Build logs are left out, since they quote the source, and so are the seeds' IR and variants that were dropped.
 std::string write_bundle(std::vector<Entry> entries);
 
 /// Every method throws Error, naming the bundle, if what it reads is damaged.

@@ -1,10 +1,11 @@
 // One compiled program, as the cache and bundles hold it:
 //
 //   entry = sealed(Entry)          `sealed` and `packed` are in common/packing.h; structs in common/serial.h
-//   Entry::product = packed(Product)
+//   Entry::product = packed(Product)      its annex is the program's seed, if it has one
 //
 // Finding one takes two steps, as in ccache's direct mode. The key, a hash of the request, gives candidates; a
-// candidate serves if each header look-up that its compile made still has the same answer.
+// candidate serves if each header look-up that its compile made still has the same answer. All the variants
+// of one program for one target have one key, so that one look-up finds them, and differ in their options.
 #pragma once
 
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "cache/headers.h"
 #include "common/hash.h"
+#include "common/program_binary.h"
 #include "common/wire.h"
 
 namespace cruller::cache {
@@ -44,14 +46,20 @@ struct Entry {
   std::string product;
 
   /// Tells apart the entries of one key.
-  Digest variant() const;
+  Digest edition() const;
+  /// Empty unless it is a variant.
+  std::string_view facts() const;
+  /// A variant that was no faster leaves an entry with no kernel, so that it is not compiled again.
+  bool is_dropped_variant() const { return kernels.empty() && !facts().empty(); }
   /// Throws Error if it cannot be unpacked.
   Product unpack_product() const;
+  /// With its seed. Throws Error on any damage.
+  ProgramBinary binary_of(const Product& unpacked) const;
 
   void fields(auto& f) { f(keys, lookups, optional_headers, compiler, target, options, kernels, product); }
 };
 
-/// Throws Error if the response's binary is damaged.
+/// What the response emitted is taken to be the seed. Throws Error if its binary is damaged.
 Entry make_entry(const wire::Request& request, const wire::Response& response, std::vector<Lookup> lookups,
                  const std::string& compiler);
 

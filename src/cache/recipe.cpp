@@ -21,8 +21,8 @@ Headers Recipe::headers() const {
 }
 
 Recipe make_recipe(const wire::Request& request, std::span<const Lookup> lookups, Headers& headers,
-                   std::string_view code) {
-  Recipe recipe{request, {}, hash(code)};
+                   const ProgramBinary& made) {
+  Recipe recipe{request, {}, hash(name_of(made))};
   for (const Lookup& lookup : lookups) {
     if (const auto& text = headers.text(lookup.path)) recipe.files.push_back({lookup.path, *text});
   }
@@ -34,14 +34,15 @@ std::string write_recipe(const Recipe& recipe) { return seal(pack(encode(recipe)
 Recipe read_recipe(std::string_view bytes) {
   constexpr std::string_view what = "a recorded build";
   auto recipe = decode<Recipe>(unpack(unseal(bytes, what), what), what);
-  if (recipe.request.action > Action::link || recipe.request.language > wire::Language::bitcode) {
+  if (recipe.request.action > Action::specialise || recipe.request.language > wire::Language::bitcode) {
     throw Error(what, " is of an unknown kind");
   }
   return recipe;
 }
 
 std::string write_record(const Recipe& recipe) {
-  return concat(recording_magic, encode(recording_version), encode(write_recipe(recipe)));
+  const uint32_t version = recipe.request.action == Action::specialise ? variant_record_version : recording_version;
+  return concat(recording_magic, encode(version), encode(write_recipe(recipe)));
 }
 
 void append_to_recording(const std::string& path, const Recipe& recipe) {
@@ -69,8 +70,9 @@ std::vector<Recipe> read_recording(std::string_view bytes, const std::string& wh
       uint32_t version = 0;
       uint32_t size = 0;
       reader(version, size);
-      if (version != recording_version) {
-        throw Error("it has format version ", version, ", and this Cruller reads version ", recording_version);
+      if (version != recording_version && version != variant_record_version) {
+        throw Error("it has format version ", version, ", and this Cruller reads up to version ",
+                    variant_record_version);
       }
       const std::string_view recipe = reader.take(size);
       if (seen.insert(hash(recipe)).second) recipes.push_back(read_recipe(recipe));

@@ -5,24 +5,27 @@
 //   record    = "CRULLREC" version:u32 size:u32 recipe      `size` counts the recipe
 //   recipe    = sealed(packed(Recipe))
 //
-// Records stand alone, so that processes can append to one file, and `cat` can join two.
+// Records stand alone, so that processes can append to one file, and `cat` can join two. A record has
+// version 2 if it is a variant's, and otherwise version 1.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "cache/headers.h"
+#include "common/program_binary.h"
 #include "common/wire.h"
 
 namespace cruller::cache {
 
 inline constexpr std::string_view recording_magic = "CRULLREC";
 inline constexpr uint32_t recording_version = 1;
+inline constexpr uint32_t variant_record_version = 2;
 
 struct Recipe {
   wire::Request request;
   std::vector<wire::NamedText> files;  ///< The headers that the build read. No other file existed.
-  Digest code{};                       ///< Of the code that it made, by which a later link names it as an input.
+  Digest code{};                       ///< Of the name of what it made.
 
   /// Answers as the file system did. The recipe must outlive the result.
   Headers headers() const;
@@ -30,8 +33,13 @@ struct Recipe {
   void fields(auto& f) { f(request, files, code); }
 };
 
+/// How later requests refer to a binary: a link by its code, and a variant by its seed's id.
+inline std::string_view name_of(const ProgramBinary& binary) {
+  return binary.seed ? as_bytes(binary.seed->id) : binary.code;
+}
+
 Recipe make_recipe(const wire::Request& request, std::span<const Lookup> lookups, Headers& headers,
-                   std::string_view code);
+                   const ProgramBinary& made);
 
 std::string write_recipe(const Recipe& recipe);
 /// Throws Error if the bytes are damaged.

@@ -15,8 +15,8 @@ namespace {
 constexpr int64_t store_application_id = 0x4352'4c52;  // "CRLR"
 /// A version above this is damage, and not a later Cruller's.
 constexpr int64_t highest_store_version = 63;
-/// A header that changes daily must not make each hit check a longer list.
-constexpr int64_t variants_per_key = 64;
+/// A header that changes daily must not make each hit check a longer list. It bounds a program's variants too.
+constexpr int64_t editions_per_key = 64;
 
 // `key` and `source` are the entry's Keys, `entry` is as cache/entry.h says, and `recipe` as cache/recipe.h says.
 // Eviction reads only `by_source`, which is why `created` is in it.
@@ -54,12 +54,12 @@ int64_t insert_rows(const Database& database, std::span<const Row> rows) {
   for (const Row& row : rows) {
     const Keys& keys = row.entry.keys;
     database.run("REPLACE INTO entries VALUES(NULL, ?, ?, ?, ?, ?, ?)", as_bytes(keys.request),
-                 as_bytes(row.entry.variant()), as_bytes(keys.source), microseconds_now(), write_entry(row.entry),
+                 as_bytes(row.entry.edition()), as_bytes(keys.source), microseconds_now(), write_entry(row.entry),
                  row.recipe);
     first = std::min(first, database.run("SELECT last_insert_rowid()"));
     database.run(
         "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE key = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-        as_bytes(keys.request), variants_per_key);
+        as_bytes(keys.request), editions_per_key);
   }
   return first;
 }
@@ -129,10 +129,16 @@ void Store::prepare() const {
   if (access(path().c_str(), F_OK) != 0) write([](const Database&) {});
 }
 
-std::vector<Row> Store::find(const Digest& request) const {
+Store::Reading Store::read() const {
+  Reading reading;
+  reading.database_ = open_to_read();
+  return reading;
+}
+
+std::vector<Row> Store::Reading::find(const Digest& request) const {
   std::vector<Row> rows;
-  if (const auto database = open_to_read()) {
-    Statement found = database->query("SELECT id, key, entry FROM entries WHERE key = ?", as_bytes(request));
+  if (database_) {
+    Statement found = database_->query("SELECT id, key, entry FROM entries WHERE key = ?", as_bytes(request));
     while (found.next()) rows.push_back(read_row(found));
   }
   std::ranges::sort(rows, std::greater(), &Row::id);

@@ -34,8 +34,18 @@ class Store {
 
   std::string path() const { return folder_ + "/cache.db"; }
 
-  /// The rows of a request's key, newest first, with neither times nor recipes.
-  std::vector<Row> find(const Digest& request) const;
+  /// Several look-ups for the price of opening the database once. Writers wait until it is gone.
+  class Reading {
+   public:
+    /// The rows of a request's key, newest first, with neither times nor recipes.
+    std::vector<Row> find(const Digest& request) const;
+
+   private:
+    friend Store;
+    std::unique_ptr<Database> database_;
+  };
+  Reading read() const;
+  std::vector<Row> find(const Digest& request) const { return read().find(request); }
   /// The newest entries of one program, whatever their options and targets.
   std::vector<Entry> neighbours(const Digest& source) const;
   void note_use(int64_t row) const;

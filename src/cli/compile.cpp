@@ -2,7 +2,9 @@
 #include "cli/inputs.h"
 #include "cli/machine.h"
 #include "cli/output.h"
+#include "common/settings.h"
 #include "runtime/build/compiler.h"
+#include "runtime/build/job.h"
 
 namespace cruller::cli {
 namespace {
@@ -16,6 +18,12 @@ int list_passes(const Target& target) {
   if (response.emitted.empty()) throw Error("the compiler cannot list its passes. ", response.log);
   std::fputs(response.emitted.c_str(), stdout);
   return 0;
+}
+
+std::string binary_for_host(const wire::Response& response) {
+  ProgramBinary binary = read_program_binary(response.binary);
+  if (specialising() != Specialising::off) binary.seed = read_seed(response.emitted);
+  return write_program_binary(binary);
 }
 
 }  // namespace
@@ -34,17 +42,20 @@ int compile(const Arguments& arguments) {
 
   cache::Headers headers;
   protect_input(path, arguments.output);
-  const build::Compiled compiled = build::Compiler().compile(request, headers, [] {});
+  const build::Compiled compiled =
+      build::Compiler().compile(request.emit.empty() ? build::with_seed(request) : request, headers, [] {});
   for (const cache::Lookup& lookup : compiled.lookups) protect_input(lookup.path, arguments.output);
   const wire::Response& response = compiled.response;
   std::fputs(response.log.c_str(), stderr);
-  if (arguments.output.empty()) std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
+  if (arguments.output.empty() && !request.emit.empty())
+    std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
   if (!response.ok) return 1;
   if (!request.emit.empty() && response.emitted.empty()) {
     throw UsageError("the compiler has no stage '", request.emit, "' for ", target.name);
   }
   if (!arguments.output.empty())
-    replace_file(arguments.output, request.emit.empty() ? response.binary : response.emitted, less_umask(0666));
+    replace_file(arguments.output, request.emit.empty() ? binary_for_host(response) : response.emitted,
+                 less_umask(0666));
   return 0;
 }
 

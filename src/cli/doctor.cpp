@@ -20,8 +20,9 @@ std::string_view ignored_because(Setting which) {
   if (value.empty()) return {};
   if (which == Setting::threads && std::strtol(value.c_str(), nullptr, 10) <= 0)
     return " is ignored, as it is not a number above 0";
-  if (which == Setting::log && !logs("cache") && !logs("api"))
-    return " is ignored, as it names none of cache, api and all";
+  if (which == Setting::log && !logs("cache") && !logs("variants") && !logs("api"))
+    return " is ignored, as it names none of cache, variants, api and all";
+  if (which == Setting::specialise && !configured_specialising()) return " is ignored, as it is neither on nor off";
   return {};
 }
 

@@ -4,11 +4,14 @@
 #include <set>
 
 #include "cache/bundle.h"
+#include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/parallel.h"
+#include "common/facts.h"
 #include "runtime/build/compiler.h"
+#include "runtime/build/job.h"
 
 namespace cruller::cli {
 namespace {
@@ -37,12 +40,39 @@ std::string make_escaped(const std::string& path) {
 cache::Entry compile_to_embed(const std::string& path, wire::Request request) {
   request.source_name = path;  // It is no part of the key.
   cache::Headers headers;
-  const build::Compiled compiled = build::Compiler().compile(request, headers, [] {});
+  const build::Compiled compiled = build::Compiler().compile(build::with_seed(request), headers, [] {});
   if (!compiled.response.log.empty()) tell(path, " for ", request.target, ":\n", compiled.response.log);
   if (!compiled.response.ok) throw Error("cannot compile ", path);
   if (!compiled.response.cacheable)
     throw Error(path, " uses __DATE__, __TIME__ or __TIMESTAMP__, so it cannot be embedded");
   return cache::make_entry(request, compiled.response, compiled.lookups, compiled.compiler_id);
+}
+
+/// The variants that the recordings ask for, of whichever of the programs has a kernel that their facts fit.
+std::vector<cache::Entry> compile_variants(std::span<const cache::Recipe> recorded,
+                                           std::span<const cache::Entry> programs, unsigned jobs) {
+  std::vector<ProgramBinary> binaries;
+  for (const cache::Entry& entry : programs) binaries.push_back(entry.binary_of(entry.unpack_product()));
+  std::vector<wire::Request> requests;
+  for (const cache::Recipe& recipe : recorded) {
+    if (recipe.request.action != Action::specialise) continue;
+    const std::string_view facts = facts_in(recipe.request.options);
+    const size_t before = requests.size();
+    std::string cause;
+    for (const ProgramBinary& binary : binaries) {
+      try {
+        requests.push_back(carry_variant_over(facts, binary));
+      } catch (const Error& error) {
+        cause = error.what();
+      }
+    }
+    if (requests.size() == before) tell("cruller: skipping the variant ", facts, ": ", cause);
+  }
+  std::vector<cache::Entry> entries(requests.size());
+  in_parallel(requests.size(), jobs, [&](size_t index) {
+    entries[index] = compile_to_embed(concat("the variant ", facts_in(requests[index].options)), requests[index]);
+  });
+  return entries;
 }
 
 }  // namespace
@@ -69,15 +99,23 @@ int embed(const Arguments& arguments) {
   define(prefix + "_options", arguments.options);
 
   std::vector<wire::Request> requests;
+  std::vector<std::string> paths;
+  std::vector<cache::Recipe> recorded;
   for (const std::string& path : arguments.files) {
     const std::string source = read_input(path);
+    if (source.starts_with(cache::recording_magic)) {
+      std::ranges::move(cache::read_recording(source, path), std::back_inserter(recorded));
+      continue;
+    }
+    paths.push_back(path);
     define(concat(prefix, "_", c_name(path)), source);
     for (const Target* target : targets) requests.push_back(request_for_file(path, source, arguments.options, *target));
   }
+  if (paths.empty()) throw UsageError("embed needs kernel files; a recording only adds their variants");
   std::vector<cache::Entry> entries(requests.size());
-  in_parallel(requests.size(), job_count(arguments), [&](size_t index) {
-    entries[index] = compile_to_embed(arguments.files[index / targets.size()], requests[index]);
-  });
+  in_parallel(requests.size(), job_count(arguments),
+              [&](size_t index) { entries[index] = compile_to_embed(paths[index / targets.size()], requests[index]); });
+  std::ranges::move(compile_variants(recorded, entries, job_count(arguments)), std::back_inserter(entries));
 
   std::set<std::string> read(arguments.files.begin(), arguments.files.end());
   for (cache::Entry& entry : entries) {

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "common/facts.h"
 #include "runtime/build/compiler.h"
 
 namespace cruller::cli {
@@ -29,6 +30,7 @@ std::vector<cache::Row> rows_of_file(const std::string& path) {
     row.entry.keys = cache::keys_of(recipe.request);
     row.entry.target = recipe.request.target;
     row.entry.options = recipe.request.options;
+    row.entry.kernels = kernel_of_facts(row.entry.facts());
     for (const wire::NamedText& file : recipe.files) row.entry.lookups.push_back({file.name, hash(file.text)});
   }
   return rows;
@@ -47,8 +49,15 @@ Json row_as_json(const cache::Row& row) {
                {"headers", headers},
                {"compiler", entry.compiler},
                {"size", row.size}};
+  if (!entry.facts().empty()) json.update({{"variant", entry.facts()}, {"dropped", entry.is_dropped_variant()}});
   if (row.created) json.update({{"created", time_in_words(row.created)}, {"used", time_in_words(row.used)}});
   return json;
+}
+
+std::string kernels_in_words(const cache::Entry& entry) {
+  if (!entry.facts().empty())
+    return concat(kernel_of_facts(entry.facts()), entry.is_dropped_variant() ? " (dropped variant)" : " (variant)");
+  return entry.kernels.size() > 40 ? entry.kernels.substr(0, 37) + "..." : entry.kernels;
 }
 
 struct Verdict {
@@ -90,8 +99,7 @@ int list(const Arguments& arguments) {
     if (arguments.json) return json.push_back(row_as_json(row));
     const cache::Entry& entry = row.entry;
     table.push_back({to_hex(entry.keys.request).substr(0, 12), entry.target, size_in_words(row.size),
-                     row.used ? time_in_words(row.used) : "-",
-                     entry.kernels.size() > 40 ? entry.kernels.substr(0, 37) + "..." : entry.kernels, entry.options});
+                     row.used ? time_in_words(row.used) : "-", kernels_in_words(entry), entry.options});
   };
   if (arguments.files.empty()) open_store().each(add);
   for (const std::string& path : arguments.files) std::ranges::for_each(rows_of_file(path), add);
@@ -110,12 +118,15 @@ int stats(const Arguments& arguments) {
   const std::string compiler = build::Compiler().id();
   std::map<std::string, size_t> by_target;
   size_t entries = 0;
+  size_t variants = 0;
+  size_t dropped = 0;
   size_t outdated = 0;
   size_t damaged = 0;
   store.each([&](const cache::Row& row) {
     ++(row.damage.empty() ? entries : damaged);
     if (!row.damage.empty()) return;
     ++by_target[row.entry.target];
+    if (!row.entry.facts().empty()) ++(row.entry.is_dropped_variant() ? dropped : variants);
     outdated += !compiler.empty() && row.entry.compiler != compiler;
   });
   const uint64_t size = std::filesystem::exists(store.path()) ? std::filesystem::file_size(store.path()) : 0;
@@ -126,6 +137,8 @@ int stats(const Arguments& arguments) {
                 {"size_limit", limit},
                 {"entries", entries},
                 {"targets", by_target},
+                {"variants", variants},
+                {"dropped_variants", dropped},
                 {"of_other_compilers", outdated},
                 {"damaged", damaged}});
     return 0;
@@ -134,6 +147,7 @@ int stats(const Arguments& arguments) {
                                                  {"Size", concat(size_in_words(size), " of ", size_in_words(limit))},
                                                  {"Entries", concat(entries)}};
   for (const auto& [target, count] : by_target) table.push_back({"  " + target, concat(count)});
+  if (variants + dropped) table.push_back({"Variants", concat(variants, ", and ", dropped, " dropped as no faster")});
   if (outdated) table.push_back({"Of other compilers", concat(outdated, " (`cruller warm --rebuild` renews them)")});
   if (damaged) table.push_back({"Damaged", concat(damaged, " (`cruller verify --repair` drops them)")});
   print_table(table);

@@ -88,7 +88,7 @@ class CommandLine {
     output("Where to write the program binary, or with --emit the stage");
 
     add("embed", embed, "Compile kernel files into C source that holds them and their bundle");
-    files("Kernel files")->required();
+    files("Kernel files, and any recordings whose variants of them to carry too")->required();
     build_options();
     targets("The targets to build for. Default: every CPU target");
     output("The C file to write; a header is written beside it")->required();

@@ -45,7 +45,7 @@ int import_bundles(const Arguments& arguments) {
       outdated += !compiler.empty() && entry.compiler != compiler;
       // One that is there already has its recipe, which the bundle's lacks.
       const auto is_same = [&](const cache::Row& row) {
-        return row.damage.empty() && row.entry.variant() == entry.variant();
+        return row.damage.empty() && row.entry.edition() == entry.edition();
       };
       if (std::ranges::any_of(store.find(entry.keys.request), is_same)) {
         ++present;

@@ -76,7 +76,10 @@ int record(const Arguments& arguments) {
   std::string bytes;
   for (const cache::Recipe& recipe : recipes) bytes += cache::write_record(recipe);
   replace_file(arguments.output, bytes, less_umask(0666));
-  tell("cruller: ", arguments.output, " holds ", count_of(recipes.size(), "build", "builds"));
+  const size_t variants = std::ranges::count(recipes, Action::specialise,
+                                             [](const cache::Recipe& recipe) { return recipe.request.action; });
+  tell("cruller: ", arguments.output, " holds ", count_of(recipes.size() - variants, "build", "builds"),
+       variants ? " and " + count_of(variants, "variant", "variants") : "");
   return status;
 }
 

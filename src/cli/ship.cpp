@@ -76,6 +76,7 @@ int bundle(const Arguments& arguments) {
     throw Error(count_of(failed, "build", "builds"), " failed, so ", arguments.output, " was not written");
   std::vector<cache::Entry> entries;
   for (Batch::Task& task : batch.tasks) {
+    if (!task.is_done()) continue;
     for (const cache::Lookup& lookup : task.result.entry.lookups) protect_input(lookup.path, arguments.output);
     entries.push_back(std::move(task.result.entry));
   }
@@ -118,9 +119,13 @@ int check(const Arguments& arguments) {
 
   const size_t served = batch.count("served"), failed = batch.count("failed");
   if (arguments.json) {
-    print_json({{"ok", failed == 0}, {"served", served}, {"failed", failed}, {"builds", batch.as_json()}});
+    print_json({{"ok", failed == 0},
+                {"served", served},
+                {"failed", failed},
+                {"skipped", batch.count("skipped")},
+                {"builds", batch.as_json()}});
   } else if (!arguments.quiet) {
-    print(served, " served, ", failed, " failed");
+    print(served, " served, ", failed, " failed", batch.skipped_in_words());
   }
   return failed ? 1 : 0;
 }

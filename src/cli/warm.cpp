@@ -48,7 +48,8 @@ void drop_replaced(const Batch& batch, const cache::Store& store, const OldRows&
   std::vector<int64_t> stale;
   store.each([&](const cache::Row& row) {
     const auto task = old.find(row.id);
-    if (task != old.end() && batch.tasks[task->second].is_done() && row.entry.compiler != compiler)
+    if (task != old.end() && (batch.tasks[task->second].is_done() || batch.tasks[task->second].is_variant()) &&
+        row.entry.compiler != compiler)
       stale.push_back(row.id);
   });
   store.remove(stale);
@@ -72,9 +73,13 @@ int warm(const Arguments& arguments) {
 
   const size_t compiled = batch.count("compiled"), cached = batch.count("cached"), failed = batch.count("failed");
   if (arguments.json) {
-    print_json({{"compiled", compiled}, {"cached", cached}, {"failed", failed}, {"builds", batch.as_json()}});
+    print_json({{"compiled", compiled},
+                {"cached", cached},
+                {"failed", failed},
+                {"skipped", batch.count("skipped")},
+                {"builds", batch.as_json()}});
   } else if (!arguments.quiet) {
-    print(compiled, " compiled, ", cached, " already cached, ", failed, " failed");
+    print(compiled, " compiled, ", cached, " already cached, ", failed, " failed", batch.skipped_in_words());
   }
   return failed ? 1 : 0;
 }

@@ -63,6 +63,7 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-cruller-time-passes", Form::flag, compiling | linking},
     {"-cruller-skip-pass=", Form::joined, compiling | linking},
     {"-cruller-scalar", Form::flag, compiling | linking},
+    {"-cruller-variant=", Form::joined, compiling},
     {"-cruller-lanes=", Form::number, compiling | linking},
     {"-cruller-registers=", Form::number, compiling | linking},
     {"-cruller-items-across=", Form::number, compiling | linking},

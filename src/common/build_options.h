@@ -8,7 +8,7 @@
 
 namespace cruller {
 
-enum class Action : uint8_t { build, compile, link };
+enum class Action : uint8_t { build, compile, link, specialise };
 
 struct BuildOptions {
   /// Each option as one word, in the order given: `-D X` is `-DX`. Spacing and quoting do not show here.

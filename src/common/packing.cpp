@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/hash.h"
 #include "common/limits.h"
+#include "common/serial.h"
 
 namespace cruller {
 
@@ -31,6 +32,16 @@ std::string unpack(std::string_view packed, std::string_view what) {
   const size_t result = ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size());
   if (result != size) throw Error(what, " is damaged: ", ZSTD_getErrorName(result));
   return bytes;
+}
+
+std::string make_annex(std::string_view bytes) {
+  return encode(uint32_t{ZSTD_MAGIC_SKIPPABLE_START}) + encode(std::string(bytes));
+}
+
+std::string_view annex_of(std::string_view packed) {
+  constexpr size_t head_size = 2 * sizeof(uint32_t);
+  const size_t end = ZSTD_findFrameCompressedSize(packed.data(), packed.size());
+  return ZSTD_isError(end) || packed.size() - end < head_size ? "" : packed.substr(end + head_size);
 }
 
 std::string seal(std::string_view bytes) { return concat(as_bytes(hash(bytes)), bytes); }

@@ -26,8 +26,9 @@ void check_kernel(const KernelInfo& kernel) {
 }  // namespace
 
 std::string write_program_binary(const ProgramBinary& binary) {
-  const std::string body = encode(binary);
-  return concat(binary_magic, encode(program_binary_version), as_bytes(hash(body)), body);
+  const std::string body = encode(binary) + (binary.seed ? write_seed(*binary.seed) : "");
+  const uint32_t version = binary.seed ? seeded_binary_version : program_binary_version;
+  return concat(binary_magic, encode(version), as_bytes(hash(body)), body);
 }
 
 ProgramBinary read_program_binary(std::string_view bytes) {
@@ -36,12 +37,18 @@ ProgramBinary read_program_binary(std::string_view bytes) {
   uint32_t version = 0;
   Digest checksum{};
   reader(version, checksum);
-  if (version != program_binary_version) {
-    throw Error(binary_what, " has format version ", version, ", and this runtime reads version ",
-                program_binary_version, "; build the program again from source");
+  if (version != program_binary_version && version != seeded_binary_version) {
+    throw Error(binary_what, " has format version ", version, ", and this runtime reads up to version ",
+                seeded_binary_version, "; build the program again from source");
   }
   if (hash(reader.rest()) != checksum) throw Error(binary_what, " is damaged: its checksum does not match");
-  auto binary = decode<ProgramBinary>(reader.rest(), binary_what);
+  ProgramBinary binary;
+  if (version == program_binary_version) {
+    binary = decode<ProgramBinary>(reader.rest(), binary_what);
+  } else {
+    reader(binary);
+    binary.seed = read_seed(reader.rest());
+  }
   if (binary.type > BinaryType::library) throw Error(binary_what, " is of an unknown type");
   for (const KernelInfo& kernel : binary.kernels) check_kernel(kernel);
   return binary;

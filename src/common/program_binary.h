@@ -1,8 +1,10 @@
 // What the compiler makes of a program: the bytes of CL_PROGRAM_BINARIES, and of a cache entry.
 //
-//   binary = "CRULLBIN" version:u32 checksum:Digest ProgramBinary
+//   binary = "CRULLBIN" version:u32 checksum:Digest ProgramBinary seed?
 //
-// The checksum covers the ProgramBinary, which is encoded as common/serial.h says.
+// The checksum covers all that follows it. A ProgramBinary is encoded as common/serial.h says. Version 2 is version 1
+// and a seed (common/seed.h). Only a host is given it: entries and the wire keep version 1, and carry the seed beside
+// it, so that they serve hosts that were linked before there were seeds.
 #pragma once
 
 #include <array>
@@ -11,9 +13,12 @@
 #include <string_view>
 #include <vector>
 
+#include "common/seed.h"
+
 namespace cruller {
 
 inline constexpr uint32_t program_binary_version = 1;
+inline constexpr uint32_t seeded_binary_version = 2;
 
 /// What the host passes for an argument, and what its place in the argument block holds.
 enum class ArgKind : uint8_t {
@@ -72,6 +77,7 @@ struct ProgramBinary {
   std::string code;
   uint64_t global_variable_size = 0;
   std::vector<std::string> printf_strings;
+  std::optional<Seed> seed;  ///< Nothing if no kernel can have variants.
 
   void fields(auto& f) { f(target, type, kernels, code, global_variable_size, printf_strings); }
 };

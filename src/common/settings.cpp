@@ -24,8 +24,9 @@ constexpr auto setting_table = std::to_array<SettingInfo>({
     {Setting::compiler, "CRULLER_COMPILER", "The compiler's path, unix:PATH of a running service, or none"},
     {Setting::compile_timeout, "CRULLER_COMPILE_TIMEOUT", "The seconds that one compile may take"},
     {Setting::record, "CRULLER_RECORD", "A recording to which each build is added"},
-    {Setting::log, "CRULLER_LOG", "The topics to explain on standard error: cache, api or all"},
+    {Setting::log, "CRULLER_LOG", "The topics to explain on standard error: cache, variants, api or all"},
     {Setting::trace, "CRULLER_TRACE", "A file for a timeline of builds, launches and copies"},
+    {Setting::specialise, "CRULLER_SPECIALISE", "Whether kernels are compiled again for their arguments: on or off"},
 });
 
 struct SettingState {
@@ -94,6 +95,16 @@ void set_setting(Setting which, std::optional<std::string_view> value) {
   SettingState& state = setting_state();
   const std::lock_guard lock(state.mutex);
   state.by_call[static_cast<size_t>(which)] = value;
+}
+
+std::optional<Specialising> configured_specialising() {
+  const std::string word = setting(Setting::specialise);
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) > 0;
+  };
+  if (is_among({"", "on", "1", "yes", "true"})) return Specialising::on;
+  if (is_among({"off", "0", "no", "false", "none"})) return Specialising::off;
+  return word == "always" ? std::optional(Specialising::always) : std::nullopt;
 }
 
 void add_memory_bundle(std::string_view bytes) {

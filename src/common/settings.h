@@ -23,6 +23,7 @@ enum class Setting {
   record,
   log,
   trace,
+  specialise,
 };
 
 struct SettingInfo {
@@ -39,6 +40,12 @@ std::optional<Setting> find_setting(std::string_view variable);
 std::string setting(Setting which);
 /// With no value, the environment decides again.
 void set_setting(Setting which, std::optional<std::string_view> value);
+
+/// `always` is for tests: it makes variants of kernels that take no time, and keeps them however slow they are.
+enum class Specialising { off, on, always };
+/// Nothing if CRULLER_SPECIALISE has a value that means none of them.
+std::optional<Specialising> configured_specialising();
+inline Specialising specialising() { return configured_specialising().value_or(Specialising::on); }
 
 /// Hands over a bundle in memory, which must stay there, unchanged, for the life of the process.
 void add_memory_bundle(std::string_view bytes);

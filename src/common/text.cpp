@@ -1,7 +1,6 @@
 #include "common/text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace cruller {
 
@@ -34,9 +33,15 @@ std::string lower_case(std::string_view text) {
 std::optional<Quantity> parse_quantity(std::string_view text) {
   text = trim(text);
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
-  double number = 0;
-  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), number);
-  if (problem != std::errc() || end != digits.end()) return std::nullopt;
+  const size_t points = std::ranges::count(digits, '.');
+  if (points > 1 || points == digits.size()) return std::nullopt;
+  // strtod follows the host's locale, and from_chars would add its tables to a static host.
+  double number = 0, scale = 1;
+  for (const char digit : digits) {
+    if (digit != '.') number = number * 10 + (digit - '0');
+  }
+  for (size_t at = digits.find('.'); at < digits.size() - 1; ++at) scale *= 10;
+  number /= scale;
   return Quantity{number, lower_case(trim(text.substr(digits.size())))};
 }
 

@@ -6,7 +6,8 @@
 //   message = size:u32 tag:u8 body      `size` counts the body, which is encoded as common/serial.h says.
 //
 // Hosts are linked statically and outlive upgrades of the compiler, which speaks first. So Hello never changes, and a
-// Request always gets a program binary of version 1. A later runtime asks for more with a new tag.
+// Request always gets a program binary of version 1. A runtime asks for more with a stage or an action that an earlier
+// compiler does not know, and so passes over or refuses.
 #pragma once
 
 #include <chrono>
@@ -35,6 +36,8 @@ Language language_of_file(std::string_view path, std::string_view content);
 
 /// Two stages: the names of the target's passes, and, with one of those names after it, the IR that that pass leaves.
 inline constexpr std::string_view passes_stage = "passes", after_pass = "after ";
+/// The stage that is a program's seed (common/seed.h). It is empty if the program has none.
+inline constexpr std::string_view seed_stage = "seed";
 
 struct Hello {
   static constexpr Tag tag = Tag::hello;
@@ -51,6 +54,7 @@ struct NamedText {
   void fields(auto& f) { f(name, text); }
 };
 
+/// For Action::specialise, `source` is a Seed's id, the one input is its `ir`, and the last option gives the facts.
 struct Request {
   static constexpr Tag tag = Tag::request;
   Action action = Action::build;

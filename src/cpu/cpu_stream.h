@@ -10,6 +10,7 @@ namespace cruller::cpu {
 /// Runs each command at once, on the calling thread and, if it is worth it, the pool's.
 class CpuStream : public Stream {
  public:
+  bool is_synchronous() const override { return true; }
   void launch(const cruller::Launch& launch, Counters& counters) override;
 
  private:

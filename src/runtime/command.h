@@ -17,6 +17,8 @@ class Module : public Counted {
   explicit Module(std::shared_ptr<const ProgramBinary> binary) : binary_(std::move(binary)) {}
   const ProgramBinary& binary() const { return *binary_; }
 
+  std::string facts;  ///< Empty unless it is a variant. Set before its first launch.
+
  private:
   std::shared_ptr<const ProgramBinary> binary_;
 };
@@ -72,6 +74,13 @@ struct Binding {
   size_t offset = 0;  ///< Of a pointer into shared virtual memory.
 };
 
+/// Is told of a launch when it has been started or run.
+class LaunchMeter : public Counted {
+ public:
+  /// `nanoseconds` is 0 if the device runs launches behind the host's back.
+  virtual void charge(uint32_t account, uint64_t work_items, uint64_t nanoseconds) noexcept = 0;
+};
+
 struct Launch {
   Ref<Module> module;
   uint32_t kernel_index = 0;
@@ -80,6 +89,8 @@ struct Launch {
   std::vector<Binding> bindings;
   std::vector<Ref<Memory>> reachable;  ///< Shared virtual memory that the kernel may reach through pointers.
   size_t local_memory_size = 0;        ///< The kernel's own and its arguments'.
+  Ref<LaunchMeter> meter{};
+  uint32_t account = 0;
 
   const KernelInfo& kernel() const { return module->binary().kernels[kernel_index]; }
   /// Whether no byte that may be written is reached through two of the bindings.

@@ -62,6 +62,9 @@ class Stream {
   /// How many commands it is worth starting before one `finish`.
   virtual size_t batch_size() const { return 1; }
 
+  /// Whether `launch` returns only when the kernel has ended.
+  virtual bool is_synchronous() const { return false; }
+
   /// Each of these may return with the work under way or only recorded. Its arguments live until `finish` returns.
   virtual void launch(const Launch& launch, Counters& counters) = 0;
   /// Unless overridden, these finish the earlier commands and then work on the host's version of the memory.

@@ -58,7 +58,9 @@ void Event::start(Stream& stream) {
   const SharedAccess access(command_, queue_->device());
   if (const auto* launch = std::get_if<Launch>(&command_)) {
     count(*launch);
+    const uint64_t start = launch->meter && stream.is_synchronous() ? now_ns() : 0;
     stream.launch(*launch, counters_);
+    if (launch->meter) launch->meter->charge(launch->account, counters_.work_items, start ? now_ns() - start : 0);
   } else if (const auto* copy = std::get_if<Copy>(&command_)) {
     counters_.bytes_moved = volume(copy->extent);
     stream.copy(*copy);
@@ -73,12 +75,16 @@ void Event::start(Stream& stream) {
 
 bool Event::start_early(Stream& stream) {
   const auto* launch = std::get_if<Launch>(&command_);
-  if (launch) count(*launch);
-  return launch && !SharedAccess::is_needed(*launch) && stream.launch_early(*launch);
+  if (!launch) return false;
+  count(*launch);
+  if (SharedAccess::is_needed(*launch) || !stream.launch_early(*launch)) return false;
+  if (launch->meter) launch->meter->charge(launch->account, counters_.work_items, 0);
+  return true;
 }
 
 void Event::count(const Launch& launch) {
   counters_.work_items = volume(launch.range.global);
+  counters_.variant = !launch.module->facts.empty();
   counters_.simd_width = launch.kernel().simd_width;
   std::ranges::copy(launch.range.group, counters_.group_size);
 }

@@ -158,6 +158,7 @@ void trace_command(unsigned queue, cl_command_type type, const Command& command,
     const auto list = [](const Size3& size) { return concat('[', size[0], ',', size[1], ',', size[2], ']'); };
     args = concat(R"("global":)", list(launch->range.global), R"(,"group":)", list(launch->range.group),
                   R"(,"simd_width":)", counters.simd_width, R"(,"threads":)", counters.threads);
+    if (counters.variant) args += concat(R"(,"variant":)", json_string(launch->module->facts));
   }
   const char* category = launch ? "launch" : counters.bytes_moved > 0 ? "copy" : "command";
   const unsigned track = first_queue_track + queue;

@@ -86,9 +86,10 @@ TEST_CASE("files of a later version, or another kind, are refused by name") {
   CHECK_THROWS_WITH(cache::Bundle::in_memory(record, "x"), "x is not a Cruller bundle");
   CHECK_THROWS_WITH(cache::read_recording(record + record.substr(0, 30), "x"),
                     Catch::Contains("record 2 of x: it is cut short"));
-  bundle[8] = record[8] = 2;
+  bundle[8] = 2;
+  record[8] = 3;
   CHECK_THROWS_WITH(cache::Bundle::in_memory(bundle), Catch::Contains("format version 2"));
-  CHECK_THROWS_WITH(cache::read_recording(record, "x"), Catch::Contains("format version 2"));
+  CHECK_THROWS_WITH(cache::read_recording(record, "x"), Catch::Contains("format version 3"));
 }
 
 TEST_CASE("a frame that claims a huge content is refused before it is unpacked") {

@@ -117,7 +117,12 @@ Workload::Workload(std::string source) : source_(std::move(source)) {
 }
 
 Workload::Prepared Workload::prepare(const Session& session, const std::string& more_options) const {
-  Prepared prepared{session, session.kernel(source_, "run", options_ + " " + more_options), {}, {}};
+  return bind(session, session.kernel(source_, "run", options_ + " " + more_options));
+}
+
+Workload::Prepared Workload::bind(const Session& session, cl_kernel kernel) const {
+  check(clRetainKernel(kernel));
+  Prepared prepared{session, own(kernel), {}, {}};
   for (cl_uint i = 0; i < args_.size(); ++i) {
     const std::vector<std::string>& words = args_[i];
     const std::string& kind = words.at(0);

@@ -31,6 +31,8 @@ class Workload {
     Outputs read() const;
   };
   Prepared prepare(const Session& session, const std::string& more_options = "") const;
+  /// The same for a kernel that is built already.
+  Prepared bind(const Session& session, cl_kernel kernel) const;
   /// Launches it once.
   Outputs run(const Session& session, const std::string& more_options = "") const;
 

@@ -25,6 +25,7 @@ struct CodeOptions {
   std::array<unsigned, 2> items_per_thread{};
   bool optimise = true;          ///< False for `-cl-opt-disable`.
   bool flush_denormals = false;  ///< `-cl-denorms-are-zero`.
+  std::string facts;             ///< `-cruller-variant=`: what the program's one kernel takes as fixed.
   std::string emit;              ///< The stage that `cruller compile --emit` wants to see, or nothing.
   // For the compiler's developers.
   std::string print_after;    ///< A pass, after which the IR is emitted.

@@ -80,6 +80,7 @@ void move_arguments(Function& kernel, Function& item, const KernelInfo& info) {
     } else if (old.hasNoAliasAttr() && !has_barrier) {
       fresh.addAttr(Attribute::NoAlias);
     }
+    if (old.getParamAlign() && value == &fresh) fresh.addAttr(old.getAttribute(Attribute::Alignment));
     old.replaceAllUsesWith(value);
   }
   if (!has_barrier) return;

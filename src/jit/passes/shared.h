@@ -10,6 +10,8 @@
 #include "jit/passes/lower_printf.h"
 #include "jit/passes/opaque_types.h"
 #include "jit/passes/safe_division.h"
+#include "jit/variants/apply_facts.h"
+#include "jit/variants/multiply_adds.h"
 
 namespace cruller::jit {
 
@@ -36,6 +38,8 @@ inline constexpr std::array language_passes = {
     Pass{"opaque-types", on_module<lower_opaque_types>},
     Pass{"inline", on_module<inline_all>},
     Pass{"half", on_module<lower_and_inline_half>},
+    Pass{"multiply-adds", on_module<settle_multiply_adds>},
+    Pass{"facts", on_kernels<apply_facts>},
 };
 
 inline constexpr std::array optimising_passes = {

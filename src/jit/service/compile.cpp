@@ -6,11 +6,14 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
 
+#include "common/facts.h"
 #include "jit/frontend/bitcode.h"
 #include "jit/frontend/frontend.h"
 #include "jit/frontend/spirv.h"
 #include "jit/passes/dialect.h"
 #include "jit/pipeline/pipeline.h"
+#include "jit/service/worker.h"
+#include "jit/variants/seeds/seeds.h"
 
 namespace cruller::jit {
 namespace {
@@ -32,6 +35,7 @@ struct ErrorCollector : llvm::DiagnosticHandler {
 std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const BuildOptions& options,
                                            const Target& target, const wire::FileSource& files,
                                            llvm::LLVMContext& context, wire::Response& response) {
+  if (request.action == Action::specialise) return open_seed(request, options, own_compiler_id(), context);
   if (request.action == Action::link) return link_bitcode(request.inputs, context);
   if (request.language == wire::Language::bitcode) return read_bitcode(request.source, context);
   if (request.language == wire::Language::spirv) return read_spirv(request.source, context);
@@ -65,7 +69,13 @@ ProgramBinary finish_program(llvm::Module& module, const wire::Request& request,
   code.verifies = options.has("-cruller-verify");
   for (const std::string& name : options.values("-cruller-skip-pass=")) code.skipped_pass = name;
   if (request.emit.starts_with(wire::after_pass)) code.print_after = request.emit.substr(wire::after_pass.size());
-  code.emit = request.emit;
+  if (request.emit != wire::seed_stage) {
+    code.emit = request.emit;
+  } else if (const std::optional<Seed> seed = make_seed(module, options, target, own_compiler_id())) {
+    report.emitted = write_seed(*seed);
+  }
+  for (const std::string& facts : options.values(variant_option)) code.facts = facts;
+  if (!code.facts.empty()) keep_variant_kernel(module, code.facts);
   return build_executable(module, target, code, report);
 }
 

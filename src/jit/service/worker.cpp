@@ -73,6 +73,12 @@ void report_fatal_errors(size_t memory_limit) {
   sigaction(SIGSEGV, &action, nullptr);
 }
 
+/// Nobody waits for a variant. At the lowest priority, though, it would hardly run while kernels fill the processors.
+void give_way() {
+  constexpr int steps = 5;
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + steps);
+}
+
 /// A host that is killed must not leave a compile running.
 void end_when_abandoned() {
   std::thread([] {
@@ -96,6 +102,7 @@ void run_worker(size_t memory_limit) {
   try {
     channel.send(wire::Hello{wire::version, own_compiler_id()});
     const auto request = channel.receive().as<wire::Request>();
+    if (request.action == Action::specialise) give_way();
     channel.send(compile(request, [&](const std::string& path) {
       try {
         return channel.ask_for_file(path);

@@ -2,6 +2,7 @@ include(GNUInstallDirs)
 option(CRULLER_USE_BUILD_TREE "Let the runtime find the compiler in this build tree; off for packages" ON)
 
 cruller_library(build USES cruller_cache cruller_runtime ${CMAKE_DL_LIBS})
+cruller_keep_small(build)
 set(folders ${CMAKE_INSTALL_FULL_BINDIR})
 if(CRULLER_USE_BUILD_TREE)
   set(folders ${PROJECT_BINARY_DIR}:${folders})

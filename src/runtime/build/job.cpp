@@ -7,6 +7,7 @@
 #include "common/settings.h"
 #include "runtime/build/compiler.h"
 #include "runtime/build/search.h"
+#include "runtime/build/variant_store.h"
 
 namespace cruller::build {
 namespace {
@@ -20,6 +21,7 @@ class Job {
     try {
       find_or_compile();
       if (search_.result.origin != Origin::compiler) record(search_.result.entry.lookups);
+      add_variants();
     } catch (const NoCompiler& error) {
       search_.fail(Status::no_compiler,
                    concat("this program is in no bundle or cache (", explain(), "), and ", error.what()));
@@ -50,14 +52,18 @@ class Job {
     if (search_.adopt_headerless()) return;
     if (logs("cache")) search_.say("miss", explain());
 
+    if (is_variant() && request_.inputs.empty())
+      throw Error("the variant is in no bundle or cache, and its IR is not here");
+
     Compiled compiled;
     traced("compile", [&] {
-      compiled = compiler.compile(request_, headers_, [&] { prepare_store(); });
+      compiled = compiler.compile(with_seed(request_), headers_, [&] { prepare_store(); });
       return compiled.response.ok;
     });
     search_.result.log = compiled.response.log;
     if (!compiled.response.ok) return;
     search_.result.binary = read_program_binary(compiled.response.binary);
+    search_.result.binary.seed = read_seed(compiled.response.emitted);
     search_.result.status = Status::ok;
     keep(compiled);
   }
@@ -65,12 +71,15 @@ class Job {
   bool search_store(const Digest& key) {
     if (!store_) return false;
     try {
-      for (const cache::Row& row : store_->find(key)) {
+      const cache::Store::Reading reading = store_->read();
+      for (const cache::Row& row : reading.find(key)) {
         if (!row.damage.empty()) {
           search_.note(concat(store_->path(), ": ", row.damage));
-        } else if ((compiler_id_.empty() || row.entry.compiler == compiler_id_) && search_.headers_hold(row.entry) &&
-                   search_.adopt(row.entry, Origin::cache, store_->path())) {
+        } else if ((compiler_id_.empty() || is_variant() || row.entry.compiler == compiler_id_) &&
+                   search_.serves(row.entry) && search_.adopt(row.entry, Origin::cache, store_->path())) {
           store_->note_use(row.id);
+          if (const auto variants = key_of_variants())
+            search_.result.variants = cached_variants(*store_, reading, *variants);
           return true;
         }
       }
@@ -80,6 +89,20 @@ class Job {
       give_up_store(error);
     }
     return false;
+  }
+
+  bool is_variant() const { return request_.action == Action::specialise; }
+
+  std::optional<Digest> key_of_variants() const {
+    return purpose_ == Purpose::run ? search_.key_of_variants() : std::nullopt;
+  }
+
+  /// A hit in the cache has taken the cache's variants already. After a compile it is unlikely to have any.
+  void add_variants() {
+    const std::optional<Digest> key = key_of_variants();
+    if (!key) return;
+    if (search_.result.origin == Origin::bundle) search_.result.variants = cached_variants(*key);
+    std::ranges::move(search_.bundled(*key), std::back_inserter(search_.result.variants));
   }
 
   void prepare_store() {
@@ -103,8 +126,7 @@ class Job {
       row.entry = cache::make_entry(request_, compiled.response, compiled.lookups, compiled.compiler_id);
       search_.result.entry = row.entry;
       if (!store_) return;
-      row.recipe =
-          cache::write_recipe(cache::make_recipe(request_, compiled.lookups, headers_, search_.result.binary.code));
+      row.recipe = cache::write_recipe(cache::make_recipe(request_, compiled.lookups, headers_, search_.result.binary));
       store_->add({&row, 1}, size_limit());
     } catch (const Error& error) {
       give_up_store(error);
@@ -123,11 +145,11 @@ class Job {
 
   void record(std::span<const cache::Lookup> lookups) {
     const std::string path = setting(Setting::record);
-    if (path.empty() || purpose_ != Purpose::run) return;
+    if (path.empty() || purpose_ != Purpose::run || is_variant()) return;
     try {
       if (const cache::Lookup* gone = headers_.first_changed(lookups))
         throw Error(gone->path, " is not on this machine");
-      cache::append_to_recording(path, cache::make_recipe(request_, lookups, headers_, search_.result.binary.code));
+      cache::append_to_recording(path, cache::make_recipe(request_, lookups, headers_, search_.result.binary));
     } catch (const Error& error) {
       search_.note(concat("this build was not recorded: ", error.what()));
     }
@@ -167,6 +189,11 @@ wire::Request make_request(Action action, Language language, std::string_view so
   request.options = parse_build_options(options, action).text();
   // Hosts often give `sizeof` of a string as its length.
   request.source = language == Language::opencl_c ? source.substr(0, source.find_last_not_of('\0') + 1) : source;
+  return request;
+}
+
+wire::Request with_seed(wire::Request request) {
+  if (request.action == Action::build || request.action == Action::link) request.emit = wire::seed_stage;
   return request;
 }
 

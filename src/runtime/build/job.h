@@ -12,6 +12,9 @@ namespace cruller::build {
 wire::Request make_request(Action action, Language language, std::string_view source, std::string_view options,
                            const Target& target);
 
+/// The request as a compiler gets it, which also asks for the program's seed.
+wire::Request with_seed(wire::Request request);
+
 enum class Purpose {
   run,   ///< A host waits: any trouble with the cache is a note in the log.
   warm,  ///< The entry is what is wanted: bundles do not count, and a build that cannot be stored has failed.

@@ -4,6 +4,7 @@
 
 #include "cache/location.h"
 #include "cache/matching.h"
+#include "common/facts.h"
 #include "common/settings.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
@@ -18,6 +19,7 @@ bool traced(std::string_view name, const std::function<bool()>& step) {
 }
 
 std::vector<Digest> Search::usable_keys() const {
+  if (request_.action == Action::specialise) return {keys_.request};  // Another target's code may round otherwise.
   std::vector<Digest> keys;
   for (const Target* target : targets_that_run_on(find_target(request_.target))) {
     keys.push_back(cache::request_key(keys_.source, request_.options, target->name));
@@ -25,7 +27,8 @@ std::vector<Digest> Search::usable_keys() const {
   return keys;
 }
 
-bool Search::headers_hold(const cache::Entry& entry) {
+bool Search::serves(const cache::Entry& entry) {
+  if (entry.options != request_.options) return false;
   try {
     return !headers_.first_changed(entry.lookups);
   } catch (const Error&) {
@@ -33,25 +36,43 @@ bool Search::headers_hold(const cache::Entry& entry) {
   }
 }
 
-void Search::each_bundle(const std::function<bool(const cache::Bundle&)>& visit_until) {
+void Search::open_bundles() {
+  std::vector<cache::Bundle>& bundles = own_bundles_.emplace();
   const auto attempt = [&](const auto& open) {
     try {
-      return visit_until(open());
+      bundles.push_back(open());
     } catch (const Error& error) {
       note(error.what());
-      return false;
     }
   };
+  for (const std::string_view bytes : memory_bundles()) attempt([&] { return cache::Bundle::in_memory(bytes); });
+  for (const std::string& path : cache::configured_bundles()) attempt([&] { return cache::Bundle::open_file(path); });
+  bundles_ = bundles;
+}
+
+void Search::each_bundle(const std::function<bool(const cache::Bundle&)>& visit_until) {
+  if (bundles_.empty() && !own_bundles_) open_bundles();
   for (const cache::Bundle& bundle : bundles_) {
-    if (attempt([&]() -> const cache::Bundle& { return bundle; })) return;
+    try {
+      if (visit_until(bundle)) return;
+    } catch (const Error& error) {
+      note(error.what());
+    }
   }
-  if (!bundles_.empty()) return;
-  for (const std::string_view bytes : memory_bundles()) {
-    if (attempt([&] { return cache::Bundle::in_memory(bytes); })) return;
-  }
-  for (const std::string& path : cache::configured_bundles()) {
-    if (attempt([&] { return cache::Bundle::open_file(path); })) return;
-  }
+}
+
+std::optional<Digest> Search::key_of_variants() const {
+  if (!result.binary.seed || specialising() == Specialising::off) return std::nullopt;
+  return cache::keys_of(variant_request({*result.binary.seed, result.binary.target}, "")).request;
+}
+
+std::vector<cache::Entry> Search::bundled(const Digest& key) {
+  std::vector<cache::Entry> entries;
+  each_bundle([&](const cache::Bundle& bundle) {
+    std::ranges::move(bundle.find(key), std::back_inserter(entries));
+    return false;
+  });
+  return entries;
 }
 
 bool Search::search_bundles() {
@@ -61,13 +82,13 @@ bool Search::search_bundles() {
     std::vector<cache::Entry> entries;
     for (const Digest& key : keys) std::ranges::move(bundle.find(key), std::back_inserter(entries));
     for (cache::Entry& entry : entries) {
-      if (headers_hold(entry) && adopt(entry, Origin::bundle, bundle.name())) return true;
+      if (serves(entry) && adopt(entry, Origin::bundle, bundle.name())) return true;
       if (std::ranges::count(others, entry.lookups, &cache::Entry::lookups) == 0) others.push_back(std::move(entry));
     }
     return false;
   });
   if (result.status == Status::ok) return true;
-  if (others.empty()) return false;
+  if (others.empty() || request_.action == Action::specialise) return false;
   const BuildOptions options = parse_build_options(request_.options, request_.action);
   if (const cache::Entry* entry = cache::find_without_headers(others, options, headers_)) headerless_ = *entry;
   return false;
@@ -76,7 +97,7 @@ bool Search::search_bundles() {
 bool Search::adopt(const cache::Entry& entry, Origin origin, const std::string& place) {
   try {
     cache::Product product = entry.unpack_product();
-    result.binary = read_program_binary(product.binary);
+    result.binary = entry.binary_of(product);
     result.log = std::move(product.log);
   } catch (const Error& error) {
     note(concat(place, ": ", error.what()));
@@ -105,6 +126,7 @@ bool Search::adopt_headerless() {
 }
 
 std::string Search::explain(const std::string& compiler, std::vector<cache::Entry> neighbours) {
+  if (request_.action == Action::specialise) return concat("new variant ", facts_in(request_.options));
   each_bundle([&](const cache::Bundle& bundle) {
     for (cache::Entry& entry : bundle.entries()) {
       entry.compiler = compiler;  // A bundle serves whichever compiler made it.

@@ -22,7 +22,12 @@ class Search {
   /// The request's key, and then its keys for older targets that the device runs too.
   std::vector<Digest> usable_keys() const;
   /// A header that cannot be read is a difference. The compile will complain of it, if it comes to need it.
-  bool headers_hold(const cache::Entry& entry);
+  bool serves(const cache::Entry& entry);
+
+  /// The key of the result's variants, unless it can have none.
+  std::optional<Digest> key_of_variants() const;
+  /// Every bundle's entries of one key.
+  std::vector<cache::Entry> bundled(const Digest& key);
 
   // Each of these returns whether the result has a binary now.
   bool search_bundles();
@@ -44,11 +49,13 @@ class Search {
   Result result;
 
  private:
+  void open_bundles();
   void each_bundle(const std::function<bool(const cache::Bundle&)>& visit_until);
 
   const wire::Request& request_;
   cache::Headers& headers_;
-  const std::span<const cache::Bundle> bundles_;
+  std::span<const cache::Bundle> bundles_;
+  std::optional<std::vector<cache::Bundle>> own_bundles_;  ///< This machine's, once they are open.
   const cache::Keys keys_;
   std::optional<cache::Entry> headerless_;
   std::vector<std::string> notes_;

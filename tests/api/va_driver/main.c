@@ -33,7 +33,8 @@ static VAStatus create_surfaces(VADriverContextP context, int width, int height,
 }
 
 static VAStatus create_surfaces_with(VADriverContextP context, unsigned format, unsigned width, unsigned height,
-                                     VASurfaceID* ids, unsigned count, VASurfaceAttrib* attributes, unsigned attribute_count) {
+                                     VASurfaceID* ids, unsigned count, VASurfaceAttrib* attributes,
+                                     unsigned attribute_count) {
   (void)attributes, (void)attribute_count;
   return create_surfaces(context, (int)width, (int)height, (int)format, (int)count, ids);
 }

@@ -1,0 +1,5 @@
+add_executable(cruller-bench-variants main.cpp)
+cruller_defaults(cruller-bench-variants)
+target_include_directories(cruller-bench-variants PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cruller-bench-variants PRIVATE cruller_test_opencl)
+set_target_properties(cruller-bench-variants PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
