@@ -146,7 +146,7 @@ float BUILT_IN pow(float x, float y) {
 }
 float BUILT_IN powr(float x, float y) {
   float result = plain_pow(x, y);
-  if (RARELY(!is_positive_normal(x) | !isfinite(y))) result = (x == 0) & (y > 0) ? 0 : slow_powr(x, y);
+  if (RARELY(!is_positive_normal(x) | !isfinite(y))) result = !(x >= 0) ? NAN : (x == 0) & (y > 0) ? 0 : slow_powr(x, y);
   return result;
 }
 float BUILT_IN native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }

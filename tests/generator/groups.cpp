@@ -53,7 +53,7 @@ Value place_in_group(Writer& w) {
 }  // namespace
 
 void count_and_read_back(Writer& w) {
-  const Value first = w.known("(int)((get_group_id(1) * get_num_groups(0) + get_group_id(0)) & 7) * 4", int_type,
+  const Value first = w.known("(int)((get_group_id(1) * get_num_groups(0) + get_group_id(0)) & 15) * 4", int_type,
                               [&](const Visit& visit) { return w.group_of(visit.item) * Writer::counters_each; });
   const Value index = apply(first, "+", apply(w.input(w.id()).as(int_type), "&", w.literal(3)));
   w.text += concat("atomic_add(&counters[", index.text, "], x);\n", global_barrier);
@@ -103,13 +103,35 @@ void private_array(Writer& w, size_t size) {
   w.keep(kept);
 }
 
+void vector_tile(Writer& w) {
+  const size_t size = w.group_size(0) * w.group_size(1);
+  const std::string tile = w.new_name();
+  w.declarations += concat("local uint4 ", tile, "[", size, "];\n");
+  const Value place = w.named(place_in_group(w));
+  std::array<Value, 4> parts;
+  for (Value& part : parts) part = w.input(apply(w.id(), "+", w.literal(w.below(50))), uint_type);
+  w.text += concat(tile, "[", place.text, "] = (uint4)(", parts[0].text, ", ", parts[1].text, ", ", parts[2].text, ", ",
+                   parts[3].text, ");\n", local_barrier);
+  const Value other = w.named(apply(apply(place, "+", w.uniform(w.below(5))), "%", w.literal(size)));
+  for (int reads = 1 + w.below(3); reads > 0; --reads) {
+    const int which = w.below(parts.size());
+    std::vector<uint64_t> contents(w.items());
+    const auto cell = [&](const Value& at, size_t item) { return w.group_of(item) * size + at.at[item]; };
+    for (size_t item = 0; item < w.items(); ++item) contents[cell(place, item)] = parts[which].at[item];
+    w.keep(w.known(concat(tile, "[", other.text, "].s", which), uint_type,
+                   [&](const Visit& visit) { return contents[cell(other, visit.item)]; }));
+  }
+}
+
 void local_tile(Writer& w) {
   const Integer type = w.pick({uchar_type, uchar_type, ushort_type, uint_type});
   const size_t halo = w.below(3), halo_down = w.kernel.grid.global[1] > 1 ? w.below(3) : 0;
   const size_t across = w.group_size(0) + 2 * halo, down = w.group_size(1) + 2 * halo_down;
   LocalArray tile(w, type, across * down);
   const Value left = w.named(apply(w.x(), "-", local_id(w, 0))), top = w.named(apply(w.y(), "-", local_id(w, 1)));
-  const Value pitch = w.named(w.uniform(w.width())), height = w.named(w.uniform(w.kernel.grid.global[1]));
+  const auto size_of = [&](size_t size) { return w.named(w.one_in(3) ? w.uniform(size) : w.literal(size)); };
+  const Value pitch = size_of(w.width());
+  const Value height = size_of(w.kernel.grid.global[1]);
   const auto clamped = [&](const Value& at, size_t less, const Value& size) {
     const Value moved = apply(apply(at, "-", w.literal(less)), "max", w.literal(0));
     return apply(moved, "min", apply(size, "-", w.literal(1)));
@@ -121,7 +143,7 @@ void local_tile(Writer& w) {
     return value;
   };
   const size_t size = w.group_size(0) * w.group_size(1);
-  w.repeat(static_cast<int>((across * down + size - 1) / size), [&] {
+  w.repeat(size_of((across * down + size - 1) / size), [&] {
     const Value place = w.named(apply(place_in_group(w), "+", apply(w.round(), "*", w.literal(size))));
     const Value column = clamped(apply(again(left), "+", apply(place, "%", w.literal(across))), halo, again(pitch));
     const Value row = clamped(apply(again(top), "+", apply(place, "/", w.literal(across))), halo_down, again(height));

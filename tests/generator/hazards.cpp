@@ -76,7 +76,7 @@ void load_with_large_terms(Writer& w) {
     with_large_index(w, Writer::input_size * 8 / type.bits, in_loop,
                      [&](const Value& index) { w.keep(w.input(index, type)); });
   };
-  w.one_in(3) ? w.repeat(1 + w.below(3), [&] { load(true); }) : load(false);
+  w.one_in(3) ? w.repeat(w.uniform(1 + w.below(3)), [&] { load(true); }) : load(false);
 }
 
 void store_with_large_terms(Writer& w) {

@@ -6,15 +6,18 @@
 namespace cruller::test {
 namespace {
 
-constexpr size_t most_groups = 8;
+constexpr size_t most_groups = 16;
 
 void choose_grid(Writer& w, bool uses_groups) {
   const size_t down = w.one_in(2) ? 1 : 1 + w.below(4);
   if (w.kernel.may_be_refused) {
     w.kernel.grid = {{4096, 1}, {4096, 1}};
+  } else if (uses_groups && w.one_in(8)) {
+    const size_t column = 4 + w.below(37), across = 1 + w.below(4);
+    w.kernel.grid = {{across, column * (1 + w.below(4))}, {1, column}};
   } else if (uses_groups) {
     const size_t across = w.one_in(3) ? 1 + w.below(40) : 4 << w.below(4), groups_across = 1 + w.below(4);
-    w.kernel.grid = {{across * groups_across, down * (1 + w.below(2))}, {across, down}};
+    w.kernel.grid = {{across * groups_across, down * (1 + w.below(4))}, {across, down}};
   } else {
     w.kernel.grid = {{size_t{1} + w.below(150), down}};
   }
@@ -38,12 +41,13 @@ void make_inputs(Writer& w) {
 void write_statement(Writer& w, bool uses_groups) {
   if (uses_groups && !w.one_in(3)) {
     if (w.one_in(8)) return private_array(w, 8 + w.below(100));
-    return w.pick({count_and_read_back, watch_counter, conditional_barriers, local_tile, local_tile})(w);
+    return w.pick({count_and_read_back, watch_counter, conditional_barriers, local_tile, local_tile, vector_tile})(w);
   }
   if (w.kernel.expected.canvas.empty() && w.one_in(16)) return filter_image(w);
   w.pick({load_with_large_terms, load_with_large_terms, load_with_large_terms, load_with_large_terms,
           store_with_large_terms, compute_with_large_terms, compute_with_large_terms, guarded_look_up, guarded_division,
-          access_through_alias, branch_on_unspecified, pixel_arithmetic, pixel_arithmetic})(w);
+          access_through_alias, branch_on_unspecified, pixel_arithmetic, pixel_arithmetic, sort_samples,
+          three_byte_pixel})(w);
 }
 
 }  // namespace
@@ -68,8 +72,9 @@ HostedKernel generate_hosted_kernel(unsigned seed) {
   if (!kernel.expected.canvas.empty()) kernel.source += ",\nread_only image2d_t picture, write_only image2d_t canvas";
   for (size_t i = 0; i < kernel.scalars.size(); ++i)
     kernel.source += concat(", ulong a", i, " /* ", kernel.scalars[i], " */");
-  kernel.source += concat(") {\nint x = get_global_id(0), y = get_global_id(1), id = y * get_global_size(0) + x;\n",
-                          "ulong sum = 0;\n", w.declarations, w.text, "sums[id] = sum;\n}\n");
+  kernel.source += concat(") {\nint x = get_global_id(0), y = get_global_id(1), id = y * ",
+                          w.one_in(2) ? concat(w.width()) : "get_global_size(0)", " + x;\n", "ulong sum = 0;\n",
+                          w.declarations, w.text, "sums[id] = sum;\n}\n");
   return std::move(kernel);
 }
 

@@ -38,6 +38,35 @@ void pixel_arithmetic(Writer& w) {
   w.keep(value.as(w.pick({uchar_type, ushort_type, int_type})));
 }
 
+void sort_samples(Writer& w) {
+  const Integer type{w.pick({8, 8, 16}), w.one_in(3)}, wide = w.pick({int_type, uint_type});
+  std::array<Value, 4> samples;
+  for (Value& sample : samples)
+    sample = w.named(w.input(apply(w.id(), "+", w.literal(w.below(9))), w.one_in(8) ? uchar_type : type).as(wide));
+  for (int steps = 2 + w.below(4); steps > 0; --steps) {
+    const size_t first = w.below(samples.size());
+    Value &a = samples[first], &b = samples[(first + 1 + w.below(3)) % samples.size()];
+    const Value lower = w.named(apply(a, "min", b));
+    b = w.named(apply(a, "max", b));
+    a = lower;
+  }
+  for (const Value& sample : samples) w.keep(sample);
+}
+
+void three_byte_pixel(Writer& w) {
+  const Value number = w.one_in(2) ? apply(w.input(w.id()).as(int_type), "&", w.literal(7)) : w.id();
+  const Value offset = apply(number, "*", w.literal(w.pick({1, 3, 3, 7})));
+  // At one end of the buffer or the other.
+  const Value start = w.named(w.one_in(2) ? offset : apply(w.uniform(Writer::input_size - 3), "-", offset));
+  const std::string pixel = w.new_name();
+  w.text += concat("uchar3 ", pixel, " = vload3(0, in + ", start.text, ");\n");
+  for (int channel = 0; channel < 3; ++channel) {
+    Value byte = w.input(apply(start, "+", w.literal(channel)));
+    byte.text = concat(pixel, ".s", channel);
+    w.keep(byte);
+  }
+}
+
 void filter_image(Writer& w) {
   HostedKernel& kernel = w.kernel;
   const size_t channels = w.pick({1, 2, 4}), size = w.pick({1, 1, 2});

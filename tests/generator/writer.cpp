@@ -90,10 +90,10 @@ Value Writer::opaque_guard(const std::vector<bool>& safe) {
                [&](const Visit& visit) { return kernel.allowed[visit.item] & bit; });
 }
 
-void Writer::repeat(int rounds, const std::function<void()>& body) {
-  text += concat("for (int j = 0; j < ", uniform(rounds).text, "; ++j) {\n");
+void Writer::repeat(const Value& rounds, const std::function<void()>& body) {
+  text += concat("for (int j = 0; j < ", rounds.text, "; ++j) {\n");
   const std::vector<Visit> outer = std::exchange(visits, {});
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < static_cast<int>(rounds.at[0]); ++round) {
     for (const Visit& visit : outer) visits.push_back({visit.item, round});
   }
   body();

@@ -16,7 +16,7 @@ struct Visit {
 
 class Writer {
  public:
-  static constexpr size_t input_size = 8192;
+  static constexpr size_t input_size = 32768;
   static constexpr size_t counters_each = 4;  ///< For each group.
 
   explicit Writer(unsigned seed) : random_(seed) {}
@@ -61,7 +61,7 @@ class Writer {
   void only_if(const Value& condition, const std::function<void(const Inside&)>& body);
   /// A condition that the compiler cannot see through, and that holds for no work-item with a visit that is not `safe`.
   Value opaque_guard(const std::vector<bool>& safe);
-  void repeat(int rounds, const std::function<void()>& body);
+  void repeat(const Value& rounds, const std::function<void()>& body);
   /// Sets aside `bytes` of `work`, and returns where they start.
   size_t reserve_work(size_t bytes);
   std::string new_name() { return "t" + std::to_string(names_++); }
@@ -90,8 +90,11 @@ void watch_counter(Writer& w);
 void conditional_barriers(Writer& w);
 void private_array(Writer& w, size_t size);
 void local_tile(Writer& w);
+void vector_tile(Writer& w);
 // Those of pixels.cpp.
 void filter_image(Writer& w);
 void pixel_arithmetic(Writer& w);
+void sort_samples(Writer& w);
+void three_byte_pixel(Writer& w);
 
 }  // namespace cruller::test

@@ -23,7 +23,7 @@ TEST_CASE("Each kind of access gets its own transform") {
       {"out[x] = in[clamp(x - 1, 0, n)];", "1 x contiguous load"},
       {"out[x] = in[x / 2];", "1 x load and shuffle"},
       {"out[x] = in[x * 2] - in[x * 2 + 1];", "run of neighbouring accesses"},
-      {"for (int i = 0; i < n; ++i) out[x] += in[min(x + i, n)];", "contiguous if a check passes"},
+      {"for (int i = 0; i < n; ++i) out[x] += in[min(x + in[i], n)];", "contiguous if a check passes"},
       {"out[x] = in[(int)(x * 0.7f)];", "permutation"},
       {"out[x] = in[out[x]];", "table that is held in registers"},
       {"out[x] = clamp(in[x] * 3 - in[x + 1] * 2, 0, 255);", "16 bits"},

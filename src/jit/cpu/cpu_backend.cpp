@@ -9,9 +9,13 @@
 #include "jit/cpu/transform/bounded_loops.h"
 #include "jit/cpu/transform/busy_items.h"
 #include "jit/cpu/transform/byte_differences.h"
+#include "jit/cpu/transform/column_groups.h"
 #include "jit/cpu/transform/far_accesses.h"
+#include "jit/cpu/transform/fuse_groups.h"
 #include "jit/cpu/transform/guards.h"
+#include "jit/cpu/transform/local_planes.h"
 #include "jit/cpu/transform/merge_accesses.h"
+#include "jit/cpu/transform/narrow_extremes.h"
 #include "jit/cpu/transform/narrow_integers.h"
 #include "jit/cpu/transform/plan.h"
 #include "jit/cpu/transform/private_memory.h"
@@ -100,9 +104,15 @@ constexpr std::array cpu_item_passes = {
 constexpr std::array cpu_packet_passes = {
     Pass{"split-pairs", on<split_pairs, Role::item>},
     Pass{"survey", on_module<survey_kernels>},
+    Pass{"column-groups", on<turn_column_group, Role::item>}.counting("kernel whose groups are columns, run as rows"),
     Pass{"tallies", on<redirect_to_tallies, Role::item>},
     Pass{"bounded-loops", on<unroll_bounded_loops, Role::item>},
     Pass{"vector-types", on<choose_vector_types, Role::item>},
+    Pass{"fuse-groups", on<fuse_groups, Role::item>}.optional().counting(
+        "kernel whose inner groups run as one, with no tile"),
+    Pass{"local-planes", on<split_local_planes, Role::item>}.counting("kernel whose local vectors are kept as planes"),
+    Pass{"narrow-extremes", on<narrow_extremes, Role::item, Role::fast>}.counting(
+        "minimum or maximum that is taken before widening"),
     Pass{"private-memory", on<move_private_variables, Role::item>},
     Pass{"rows", on<survey_rows, Role::item>},
     Pass{"regions", on<split_at_barriers, Role::item>},

@@ -10,12 +10,11 @@ using namespace llvm;
 
 constexpr StringRef role_attribute = "cruller-role";
 constexpr StringRef role_names[] = {"", "item", "fast", "general", "busy", "entry"};
-constexpr StringRef note_names[] = {"cruller-kernel",         "cruller-images",         "cruller-textured",
-                                    "cruller-entry",          "cruller-scalar",         "cruller-has-barriers",
-                                    "cruller-has-sub-groups", "cruller-ignores-groups", "cruller-widest",
-                                    "cruller-crosses-rows",   "cruller-by-column",      "cruller-scratch",
-                                    "cruller-tallies",        "cruller-region",         "cruller-successors",
-                                    "cruller-state-size",     "cruller-lanes"};
+constexpr StringRef note_names[] = {
+    "cruller-kernel",       "cruller-images",         "cruller-textured",       "cruller-entry",   "cruller-scalar",
+    "cruller-has-barriers", "cruller-has-sub-groups", "cruller-ignores-groups", "cruller-turned",  "cruller-widest",
+    "cruller-crosses-rows", "cruller-by-column",      "cruller-scratch",        "cruller-tallies", "cruller-region",
+    "cruller-successors",   "cruller-state-size",     "cruller-fused",          "cruller-lanes"};
 static_assert(std::size(note_names) == static_cast<size_t>(Note::lanes) + 1);
 
 }  // namespace

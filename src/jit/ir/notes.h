@@ -32,6 +32,7 @@ enum class Note {
   has_barriers,  ///< Of the whole kernel, as are the next two.
   has_sub_groups,
   ignores_groups,
+  turned,        ///< Its x is the launch's y, and its y the launch's x.
   widest,        ///< The most lanes that are likely to pay.
   crosses_rows,  ///< Neighbouring work-items' accesses are a row apart.
   by_column,     ///< Each column of packets runs in turn.
@@ -40,6 +41,7 @@ enum class Note {
   region,
   successors,  ///< The regions that may follow it.
   state_size,
+  fused,  ///< It runs many groups as one: the width and the height of the work in each.
   lanes,
 };
 

@@ -181,6 +181,14 @@ Function& make_item_function(Function& kernel, KernelInfo& info) {
   for (unsigned i = 0; i < static_cast<unsigned>(Param::local_memory); ++i) {
     param(item, Param{i})->addAttr(Attribute::get(item.getContext(), Attribute::Range, non_negative));
   }
+  for (unsigned d = 0; d < 3 && info.required_group_size[d] != 0; ++d) {
+    // Sub-groups take a group as one row.
+    const uint32_t size = d == 0
+                              ? info.required_group_size[0] * info.required_group_size[1] * info.required_group_size[2]
+                              : info.required_group_size[d];
+    param(item, Param::local_id, d)
+        ->addAttr(Attribute::get(item.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, size))));
+  }
   if (!item.getContext().shouldDiscardValueNames()) name_params(item);
   move_arguments(kernel, item, info);
   kernel.eraseFromParent();

@@ -1,5 +1,6 @@
 #include "jit/cpu/analysis/costs.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +12,23 @@
 namespace cruller::jit {
 
 using namespace llvm;
+
+/// The bytes that suffice for nearly all the values from which it computes what it stores: 1, 2 or 4.
+static unsigned usual_value_size(Function& region) {
+  SetVector<Value*> values;
+  for (Instruction& store : instructions(region)) {
+    if (isa<StoreInst>(store)) values.insert(store.getOperand(0));
+  }
+  std::array<unsigned, 3> counts{};
+  for (size_t i = 0; i < values.size(); ++i) {
+    auto* step = dyn_cast<Instruction>(values[i]);
+    if (!step || !step->getType()->isSized()) continue;
+    ++counts[std::min(Log2_64_Ceil(region.getDataLayout().getTypeStoreSize(step->getType())), 2U)];
+    if (!isa<LoadInst>(step)) values.insert(step->op_begin(), step->op_end());
+  }
+  const unsigned few = (counts[0] + counts[1] + counts[2]) / 4;
+  return counts[2] > few ? 4 : counts[1] + counts[2] > few ? 2 : 1;
+}
 
 uint32_t estimate_cost(Function& item) {
   constexpr uint64_t assumed_trips_log2 = 5;
@@ -28,13 +46,7 @@ bool uses_rows(Function& item) {
 unsigned likely_row_length(Function& item, const KernelInfo& kernel, bool ignores_groups) {
   if (ignores_groups) return 32;
   if (kernel.required_group_size[0] != 0) return std::clamp(bit_floor(kernel.required_group_size[0]), 8U, 32U);
-  if (!uses_rows(item)) return 32;
-  // Tiles are most often 16 wide. A kernel that is written for 8 shows it by scaling its group's number.
-  for (User* user : param(item, Param::group_id)->users()) {
-    using namespace PatternMatch;
-    if (match(user, m_Shl(m_Value(), m_SpecificInt(3)))) return 8;
-  }
-  return 16;
+  return uses_rows(item) ? 16 : 32;  // Tiles are most often 16 wide. A variant knows.
 }
 
 unsigned choose_lanes(Function& region, const Target& target) {
@@ -50,7 +62,9 @@ unsigned choose_lanes(Function& region, const Target& target) {
                              : size > long_region                  ? 1 + (target.vector_bytes > 32)
                              : size > 80                           ? 2
                                                                    : 4;
-  return std::clamp(registers * target.vector_bytes / 4, 8U, 32U);
+  // Narrow values take more lanes to fill a register.
+  const unsigned filled = target.vector_bytes / usual_value_size(region);
+  return std::clamp(std::max(registers * target.vector_bytes / 4, filled), 8U, 32U);
 }
 
 }  // namespace cruller::jit

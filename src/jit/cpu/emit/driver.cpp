@@ -57,8 +57,59 @@ class DriverBuilder {
             builder_.CreateBinaryIntrinsic(Intrinsic::umin, size, builder_.CreateSub(frame_.end[d], start));
       }
       frame_.group_origin[d] = frame_.plus(frame_.value(Param::global_offset, d), start);
-      d == 0 ? run_regions() : run_groups(d - 1);
+      d > 0 ? run_groups(d - 1) : frame_.plan.fused.serves_group ? run_fused_or_regions(start) : run_regions();
     });
+  }
+
+  /// The first of a run of groups that the fused packet serves runs them all.
+  void run_fused_or_regions(Value* start) {
+    const FusedCode& fused = frame_.plan.fused;
+    Type* word = builder_.getInt32Ty();
+    Value* const group = frame_.value(Param::group_id);
+    AllocaInst* served_to = frame_.variable(word);
+    BasicBlock *look = frame_.new_block("look"), *further = frame_.new_block("further"),
+               *found = frame_.new_block("found"), *rows = frame_.new_block("fused"),
+               *alone = frame_.new_block("alone"), *done = frame_.new_block("groups_done");
+    Value* is_first = builder_.CreateICmpEQ(start, frame_.begin[0]);
+    Value* is_served =
+        builder_.CreateICmpULT(group, builder_.CreateSelect(is_first, group, builder_.CreateLoad(word, served_to)));
+    builder_.CreateStore(builder_.CreateSelect(is_served, builder_.CreateLoad(word, served_to), group), served_to);
+    Value* last = builder_.CreateUDiv(frame_.end[0], frame_.value(Param::local_size));
+    BasicBlock* before = builder_.GetInsertBlock();
+    builder_.CreateCondBr(is_served, done, look);
+
+    builder_.SetInsertPoint(look);
+    PHINode* next = builder_.CreatePHI(word, 2);
+    frame_.value(Param::group_id) = next;
+    Value* serves = builder_.CreateIsNotNull(packets_.call_inline(*fused.serves_group));
+    builder_.CreateCondBr(builder_.CreateAnd(serves, builder_.CreateICmpULT(next, last)), further, found);
+    builder_.SetInsertPoint(further);
+    next->addIncoming(group, before);
+    next->addIncoming(frame_.plus(next, builder_.getInt32(1)), further);
+    builder_.CreateBr(look);
+
+    builder_.SetInsertPoint(found);
+    frame_.value(Param::group_id) = group;
+    Value* left = builder_.CreateNUWMul(group, builder_.getInt32(fused.width));
+    Value* right = builder_.CreateNUWMul(next, builder_.getInt32(fused.width));
+    Value* lanes = builder_.getInt32(fused.packet.lanes);
+    builder_.CreateCondBr(builder_.CreateICmpUGE(builder_.CreateSub(right, left), lanes), rows, alone);
+    builder_.SetInsertPoint(rows);
+    builder_.CreateStore(next, served_to);
+    frame_.count(builder_.getInt32(0), builder_.getInt32(fused.height), builder_.getInt32(1), [&](Value* y) {
+      frame_.value(Param::local_id, 1) = y;
+      frame_.count(left, right, lanes, [&](Value* x) {
+        // The last packet goes back over some of the one before.
+        frame_.value(Param::global_id) =
+            builder_.CreateBinaryIntrinsic(Intrinsic::umin, x, builder_.CreateSub(right, lanes));
+        packets_.call_inline(*fused.packet.function);
+      });
+    });
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(alone);
+    run_regions();
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(done);
   }
 
   void run_regions() {

@@ -70,15 +70,16 @@ Value* EntryFrame::load_size(unsigned argument, size_t offset, unsigned d) {
 void EntryFrame::load_launch() {
   using cpu::Launch;
   for (unsigned d = 0; d < 3; ++d) {
-    value(Param::global_offset, d) = load_size(1, offsetof(Launch, global_offset), d);
-    value(Param::global_size, d) = load_size(1, offsetof(Launch, global_size), d);
-    value(Param::group_count, d) = load_size(1, offsetof(Launch, group_count), d);
-    const uint32_t required = kernel.required_group_size[d];
+    const unsigned axis = plan.is_turned && d < 2 ? 1 - d : d;
+    value(Param::global_offset, d) = load_size(1, offsetof(Launch, global_offset), axis);
+    value(Param::global_size, d) = load_size(1, offsetof(Launch, global_size), axis);
+    value(Param::group_count, d) = load_size(1, offsetof(Launch, group_count), axis);
+    const uint32_t required = kernel.required_group_size[axis];
     value(Param::enqueued_local_size, d) =
-        required ? builder.getInt32(required) : load_size(1, offsetof(Launch, group_size), d);
+        required ? builder.getInt32(required) : load_size(1, offsetof(Launch, group_size), axis);
     value(Param::local_size, d) = value(Param::enqueued_local_size, d);
-    begin[d] = load_size(2, offsetof(cpu::Span, begin), d);
-    end[d] = load_size(2, offsetof(cpu::Span, end), d);
+    begin[d] = load_size(2, offsetof(cpu::Span, begin), axis);
+    end[d] = load_size(2, offsetof(cpu::Span, end), axis);
   }
   value(Param::work_dim) = load_size(1, offsetof(Launch, work_dim), 0);
   value(Param::printf_buffer) = load(builder.getPtrTy(global_space), entry.getArg(1), offsetof(Launch, printf_buffer));

@@ -9,6 +9,13 @@ std::vector<KernelPlan> read_plans(llvm::Module& module, size_t kernels) {
   for (llvm::Function* function : functions_with(module, {Role::fast, Role::general, Role::busy})) {
     const auto noted = [&](Note which) { return note(*function, which); };
     KernelPlan& plan = plans.at(noted(Note::kernel));
+    if (const auto size = note_list(*function, Note::fused); !size.empty()) {
+      plan.fused.width = size[0];
+      plan.fused.height = size[1];
+      if (role_of(*function) == Role::busy) plan.fused.serves_group = function;
+      if (role_of(*function) == Role::fast) plan.fused.packet = {function, noted(Note::lanes)};
+      continue;
+    }
     plan.code.resize(std::max<size_t>(plan.code.size(), noted(Note::region) + 1));
     RegionCode& code = plan.code[noted(Note::region)];
     plan.private_memory_size = std::max<uint64_t>(plan.private_memory_size, noted(Note::scratch));
@@ -26,6 +33,7 @@ std::vector<KernelPlan> read_plans(llvm::Module& module, size_t kernels) {
       plan.tallies = tallies_of(*function);
       plan.has_barriers = noted(Note::has_barriers);
       plan.ignores_groups = noted(Note::ignores_groups);
+      plan.is_turned = noted(Note::turned);
       plan.has_sub_groups = noted(Note::has_sub_groups);
     }
   }

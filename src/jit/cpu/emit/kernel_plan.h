@@ -26,13 +26,22 @@ struct RegionCode {
   llvm::SmallVector<unsigned> successors;
 };
 
+/// See fuse_groups.h.
+struct FusedCode {
+  PacketFunction packet;
+  llvm::Function* serves_group = nullptr;  ///< Null if the kernel has no such code.
+  unsigned width = 0, height = 0;
+};
+
 struct KernelPlan {
+  FusedCode fused;
   uint64_t state_size = sizeof(uint32_t);
   uint64_t private_memory_size = 0;
   unsigned most_lanes = 1;
   std::vector<Tally> tallies;
   std::vector<RegionCode> code;  ///< For each region.
   bool ignores_groups = false;
+  bool is_turned = false;  ///< See Note::turned.
   bool has_barriers = false;
   bool has_sub_groups = false;  ///< Then a group is one row, as sub_groups.h says.
 };

@@ -5,23 +5,38 @@
 #include "jit/ir/stock.h"
 
 namespace cruller::jit {
+namespace {
 
 using namespace llvm;
 
+bool is_short_search(const Loop& loop, unsigned rounds) {
+  const BasicBlock& body = *loop.getHeader();
+  return rounds <= 16 && loop.getNumBlocks() == 1 && body.size() <= 16 &&
+         none_of(body, [](const Instruction& step) { return step.mayReadOrWriteMemory(); });
+}
+
+/// Whether a group's work-items share out a few rounds each, as in `for (i = me; i < count; i += size)`.
+bool is_shared_out(const Loop& loop, unsigned rounds, ScalarEvolution& evolution) {
+  constexpr unsigned most_rounds = 4, largest_result = 2000;
+  size_t size = 0;
+  for (const BasicBlock* block : loop.blocks()) size += block->size();
+  return rounds <= most_rounds && (rounds - 1) * size <= largest_result &&
+         evolution.getSmallConstantTripCount(&loop) == 0;
+}
+
+}  // namespace
+
 void unroll_bounded_loops(Function& item) {
-  constexpr unsigned most_rounds = 16, largest_body = 16;
   if (note(item, Note::scalar) || !has_cycle(item)) return;
   run_passes(item, {Stock::loop_simplify, Stock::lcssa});
   bool has_unrolled = false;
   {
     LoopUnroller unroller(item);
-    for (Loop* loop : unroller.loops.getLoopsInPreorder()) {
-      const BasicBlock& body = *loop->getHeader();
-      if (loop->getNumBlocks() > 1 || body.size() > largest_body ||
-          any_of(body, [](const Instruction& step) { return step.mayReadOrWriteMemory(); }))
-        continue;
+    const SmallVector<Loop*, 4> loops = unroller.loops.getLoopsInPreorder();
+    for (Loop* loop : reverse(loops)) {
       const unsigned rounds = unroller.evolution.getSmallConstantMaxTripCount(loop);
-      if (rounds != 0 && rounds <= most_rounds) has_unrolled |= unroller.unroll(*loop, rounds);
+      if (rounds != 0 && (is_short_search(*loop, rounds) || is_shared_out(*loop, rounds, unroller.evolution)))
+        has_unrolled |= unroller.unroll(*loop, rounds);
     }
   }
   if (has_unrolled) run_passes(item, {Stock::simplify_cfg, Stock::instcombine});

@@ -2,15 +2,13 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "jit/analysis/linear_sums.h"
-#include "jit/cpu/analysis/shapes.h"
 #include "jit/cpu/primitives/requirements.h"
-#include "jit/ir/calls.h"
-#include "jit/ir/item.h"
+#include "jit/cpu/transform/known_values.h"
 #include "jit/ir/notes.h"
 #include "jit/ir/stock.h"
 
@@ -20,165 +18,204 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// A value that is known at the packet's start: in each lane it is `first` plus an offset, wrapping, if `holds`.
-struct Known {
-  Value* first = nullptr;
-  Offsets offsets{};
-  Value* holds = nullptr;
-  int64_t at_origin = 0;  ///< `first` if every parameter were 0: a guess at its low bits.
-
-  bool is_uniform() const { return all_zero(offsets); }
-  int64_t lowest() const { return std::ranges::min(offsets); }
-  int64_t highest() const { return std::ranges::max(offsets); }
-};
-
-class Interior {
+class Interior : KnownValues {
  public:
-  Interior(Function& region, unsigned lanes) : region_(region), lanes_(lanes), builder_(&region.front().front()) {}
+  explicit Interior(Function& packet) : KnownValues(packet), dominators_(packet), loops_(dominators_) {}
 
+  /// Returns how many instructions it replaced.
   unsigned assume() {
     SmallVector<Instruction*> candidates;
-    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&region_))
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&packet))
       append_range(candidates, make_pointer_range(*block));
-    SmallVector<std::pair<Instruction*, Known>> assumed;
     for (Instruction* instruction : candidates) {
       if (!instruction->getType()->isIntOrPtrTy() || instruction->getType()->getScalarSizeInBits() > 64) continue;
       std::optional<Known> known = derive(*instruction);
-      if (!known) {
-        known = speculate(*instruction);
-        if (known) assumed.emplace_back(instruction, *known);
-      }
-      if (known) known_[instruction] = std::move(*known);
+      if (!known && instruction->getType()->isIntegerTy()) known = speculate(*instruction);
+      if (known) remember(*instruction, std::move(*known));
     }
-    if (assumed.empty()) return 0;
-
-    SetVector<Value*> conditions;
-    for (auto& [instruction, known] : assumed) conditions.insert(known.holds);
-    require(builder_, builder_.CreateAnd(conditions.getArrayRef()));
-    for (auto& [instruction, known] : assumed) {
-      Value* value = known.first;
-      if (!known.is_uniform())
-        value = builder_.CreateAdd(value, lane_offset(builder_, value->getType(), known.offsets));
-      instruction->replaceAllUsesWith(value);
-    }
-    return assumed.size();
+    if (conditions_.empty()) return 0;
+    require(builder, builder.CreateAnd(conditions_.getArrayRef()));
+    for (const auto& [old, value] : replacements_) old->replaceAllUsesWith(value);
+    return replacements_.size();
   }
+
+  bool has_counted_loop = false;  ///< Some loop now runs a number of rounds that is the same in all lanes.
 
  private:
-  std::optional<Known> find(Value* value) {
-    if (isa<UndefValue>(value)) return {};
-    if (isa<Instruction>(value)) {
-      const auto found = known_.find(value);
-      return found == known_.end() ? std::nullopt : std::optional(found->second);
-    }
-    auto* constant = dyn_cast<ConstantInt>(value);
-    return Known{value, Offsets(lanes_), builder_.getTrue(),
-                 constant && constant->getBitWidth() <= 64 ? constant->getSExtValue() : 0};
+  /// `same` is what the instruction equals, if it drifts.
+  Known replace(Instruction& instruction, Known known, Value* same = nullptr) {
+    conditions_.insert(known.holds);
+    Value* value = known.drift[0] ? same : known.first;
+    if (!known.drift[0] && !known.is_uniform())
+      value = builder.CreateAdd(value, lane_offset(builder, value->getType(), known.offsets));
+    replacements_.emplace_back(&instruction, value);
+    return known;
   }
 
-  Value* both(Value* a, Value* b) {
-    return a == b || match(b, m_One()) ? a : match(a, m_One()) ? b : builder_.CreateAnd(a, b);
-  }
-  Value* plus(const Known& known, int64_t offset) {
-    return offset == 0 ? known.first
-                       : builder_.CreateAdd(known.first, ConstantInt::getSigned(known.first->getType(), offset));
-  }
-
-  /// That the lanes' values do not wrap, as signed or unsigned numbers.
-  Value* in_order(const Known& known, bool is_signed) {
-    if (known.is_uniform()) return known.holds;
-    return both(known.holds, builder_.CreateICmp(is_signed ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT,
-                                                 plus(known, known.lowest()), plus(known, known.highest())));
-  }
-  static bool is_compact(const Known& known) {
-    return known.first->getType()->getScalarSizeInBits() >= 32 && known.lowest() > -(1 << 20) &&
-           known.highest() < (1 << 20);
+  /// Takes the instruction to be one of its operands, if `condition` holds.
+  Known take(Instruction& instruction, Value* operand, Value* condition) {
+    Known known = *find(operand);
+    known.holds = both(known.holds, condition);
+    return replace(instruction, known, operand);
   }
 
-  /// What follows from the operands with no new assumption, but that an extension's operand does not wrap.
-  std::optional<Known> derive(Instruction& instruction) {
-    if (is_call_to(instruction, lane_name))
-      return Known{Constant::getNullValue(instruction.getType()), offsets_given_by(instruction), builder_.getTrue()};
-    SmallVector<Known, 3> operands;
-    Known result{nullptr, Offsets(lanes_), builder_.getTrue()};
-    for (Value* operand : instruction.operands()) {
-      std::optional<Known> known = find(operand);
-      if (!known) return {};
-      operands.push_back(std::move(*known));
-    }
-    const auto sum = instruction.getType()->isIntegerTy() ? linear_sum(instruction) : std::nullopt;
-    if (sum) {
-      result.at_origin = sum->constant;
-      for (const auto& [value, factor] : sum->terms) {
-        const Known term = *find(value);
-        add_scaled(result.offsets, term.offsets, factor, instruction.getType());
-        result.at_origin += static_cast<uint64_t>(term.at_origin) * factor;
-      }
-    } else if (isa<SExtInst, ZExtInst>(instruction) && is_compact(operands[0])) {
-      result = operands[0];
-      result.holds = in_order(operands[0], isa<SExtInst>(instruction));
-    } else if (!all_of(operands, std::mem_fn(&Known::is_uniform)) || !can_run_first(instruction)) {
-      return {};
-    }
-    if (instruction.getType()->isIntegerTy(1) && !result.is_uniform()) return {};
-    for (const Known& operand : operands) result.holds = both(result.holds, operand.holds);
-
-    if (sum && instruction.getOpcode() == Instruction::Or) {
-      result.first = builder_.CreateAdd(operands[0].first, operands[1].first);
-      return result;
-    }
-    Instruction* copy = instruction.clone();
-    copy->dropPoisonGeneratingAnnotations();
-    for (auto [use, operand] : zip(copy->operands(), operands)) use.set(operand.first);
-    copy->dropUBImplyingAttrsAndMetadata();
-    result.first = builder_.Insert(copy);
-    // It now runs whether or not any work-item would run it, and poison must not reach the branch on the requirement.
-    if (!isa<LoadInst>(copy) && canCreatePoison(cast<Operator>(copy))) result.first = builder_.CreateFreeze(copy);
-    return result;
-  }
-
-  bool can_run_first(Instruction& instruction) const {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load && getUnderlyingObject(load->getPointerOperand()) == param(region_, Param::state)) return true;
-    if (load && !load->hasMetadata(LLVMContext::MD_invariant_load)) return false;
-    return isSafeToSpeculativelyExecute(&instruction);
-  }
+  static bool may_assume_of(const Known& known) { return known.is_compact() && (!known.drift[0] || known.is_global); }
 
   std::optional<Known> speculate(Instruction& instruction) {
-    if (!isa<ICmpInst, MinMaxIntrinsic, BinaryOperator>(instruction)) return {};
-    const std::optional<Known> a = find(instruction.getOperand(0)), b = find(instruction.getOperand(1));
-    if (!a || !b || !a->first->getType()->isIntegerTy() || a->is_uniform() == b->is_uniform()) return {};
-    const Known& moving = a->is_uniform() ? *b : *a;
-    const Known& fixed = a->is_uniform() ? *a : *b;
-    if (!is_compact(moving)) return {};
+    if (auto* phi = dyn_cast<PHINode>(&instruction))
+      return loops_.isLoopHeader(phi->getParent()) ? follow_counter(*phi) : take_usual_edge(*phi);
+    if (auto* choice = dyn_cast<SelectInst>(&instruction)) return take_usual_arm(*choice);
+    const bool is_magnitude = match(&instruction, m_Intrinsic<Intrinsic::abs>());
+    if (!is_magnitude && !isa<ICmpInst, MinMaxIntrinsic, BinaryOperator>(instruction)) return {};
+    Value* operands[] = {instruction.getOperand(0),
+                         is_magnitude ? Constant::getNullValue(instruction.getType()) : instruction.getOperand(1)};
+    const std::optional<Known> a = find(operands[0]), b = find(operands[1]);
+    if (!a || !b || !a->first->getType()->isIntegerTy() || (a->is_uniform() && b->is_uniform()) || !may_assume_of(*a) ||
+        !(b->is_fixed() || may_assume_of(*b)))
+      return {};
     if (auto* test = dyn_cast<ICmpInst>(&instruction)) {
-      return compare(a->is_uniform() ? test->getSwappedPredicate() : test->getPredicate(), moving, fixed);
+      const std::optional<Known> known = compare(test->getPredicate(), *a, *b);
+      return known ? std::optional(replace(instruction, *known)) : std::nullopt;
     }
+    if (is_magnitude) return take(instruction, operands[0], always(CmpInst::ICMP_SGE, *a, *b));
     if (auto* limit = dyn_cast<MinMaxIntrinsic>(&instruction)) {
-      const auto keeps = CmpInst::getNonStrictPredicate(limit->getPredicate());
-      Known result = moving;
-      Value* nearest = plus(moving, ICmpInst::isLE(keeps) ? moving.highest() : moving.lowest());
-      result.holds = both(both(in_order(moving, limit->isSigned()), fixed.holds),
-                          builder_.CreateICmp(keeps, nearest, fixed.first));
-      return result;
+      if (a->offsets == b->offsets) return {};
+      // Of a coordinate and a bound or its mirror image, the coordinate is the likelier.
+      const bool is_first = b->is_uniform() || (!a->is_uniform() && a->offsets.back() > b->offsets.back());
+      return take(
+          instruction, operands[!is_first],
+          always(CmpInst::getNonStrictPredicate(limit->getPredicate()), is_first ? *a : *b, is_first ? *b : *a));
     }
-    return a->is_uniform() ? std::nullopt : divide(cast<BinaryOperator>(instruction), moving, fixed);
+    const auto known = b->is_fixed() && !a->drift[0] ? divide(cast<BinaryOperator>(instruction), *a, *b) : std::nullopt;
+    return known ? std::optional(replace(instruction, *known)) : std::nullopt;
   }
 
-  Known compare(CmpInst::Predicate predicate, const Known& moving, const Known& fixed) {
-    Value* low = plus(moving, moving.lowest());
-    Known result{nullptr, Offsets(lanes_)};
-    if (ICmpInst::isEquality(predicate)) {
-      Value* span = ConstantInt::get(low->getType(), moving.highest() - moving.lowest());
-      result.first = builder_.getInt1(predicate == CmpInst::ICMP_NE);
-      result.holds = both(moving.holds, builder_.CreateICmpUGT(builder_.CreateSub(fixed.first, low), span));
+  /// That an order holds between every value of `a` and every value of `b`.
+  Value* always(CmpInst::Predicate order, const Known& a, const Known& b) {
+    const bool is_less = ICmpInst::isLT(order) || ICmpInst::isLE(order), is_signed = CmpInst::isSigned(order);
+    Value* holds = in_order(a, is_signed);
+    holds = both(holds, in_order(b, is_signed));
+    Value* nearest = is_less ? most(a) : least(a);
+    return both(holds, builder.CreateICmp(order, nearest, is_less ? least(b) : most(b)));
+  }
+
+  std::optional<Known> compare(CmpInst::Predicate predicate, const Known& a, const Known& b) {
+    if (a.is_uniform()) return compare(CmpInst::getSwappedPredicate(predicate), b, a);
+    Known result{nullptr, Offsets(lanes)};
+    result.is_edge_test = a.is_global && a.offsets != b.offsets;
+    if (!b.is_fixed() && (a.drift[0] || b.drift[0])) return {};
+    if (a.offsets == b.offsets) {
+      result.first = builder.CreateICmp(predicate, a.first, b.first);
+      result.holds = in_order(a, CmpInst::isSigned(predicate));
+      result.holds = both(result.holds, in_order(b, CmpInst::isSigned(predicate)));
+    } else if (!ICmpInst::isEquality(predicate)) {
+      result.first = always(predicate, a, b);
+      result.holds = builder.CreateOr(result.first, always(CmpInst::getInversePredicate(predicate), a, b));
+      result.holds = both(result.holds, both(a.holds, b.holds));
+    } else if (b.is_fixed()) {
+      Value* low = least(a);
+      Value* span = builder.CreateSub(most(a), low);
+      result.first = builder.getInt1(predicate == CmpInst::ICMP_NE);
+      result.holds = both(both(a.holds, b.holds), builder.CreateICmpUGT(builder.CreateSub(b.first, low), span));
     } else {
-      result.first = builder_.CreateICmp(predicate, low, fixed.first);
-      Value* last = builder_.CreateICmp(predicate, plus(moving, moving.highest()), fixed.first);
-      result.holds = both(in_order(moving, CmpInst::isSigned(predicate)), builder_.CreateICmpEQ(result.first, last));
+      return {};
     }
-    result.holds = both(result.holds, fixed.holds);
     return result;
+  }
+
+  /// How much a value looks like a coordinate that has not been moved back inside an edge.
+  int64_t plainness(Value* value) const {
+    const std::optional<Known> known = find(value);
+    return known && known->is_global && known->is_compact() ? known->offsets.back() : 0;
+  }
+
+  std::optional<Known> take_usual_arm(SelectInst& choice) {
+    const std::optional<Known> condition = find(choice.getCondition());
+    const int64_t if_true = plainness(choice.getTrueValue()), if_false = plainness(choice.getFalseValue());
+    if (!condition || !condition->is_edge_test || if_true == if_false || std::max(if_true, if_false) <= 0) return {};
+    Value* is_taken = if_true > if_false ? condition->first : builder.CreateNot(condition->first);
+    return take(choice, choice.getOperand(if_true > if_false ? 1 : 2), both(condition->holds, is_taken));
+  }
+
+  /// That control goes from `top` to `to` by way of `from`, and through tests at which it can be known to. Or null.
+  Value* goes_by(BasicBlock* top, BasicBlock* from, BasicBlock* to, bool& meets_edge_test, unsigned depth = 0) {
+    auto* branch = dyn_cast<BranchInst>(from->getTerminator());
+    if (!branch || depth > 6 || loops_[from] != loops_[top] || (from != top && loops_.isLoopHeader(from)))
+      return nullptr;
+    Value* goes = builder.getTrue();
+    if (branch->isConditional()) {
+      const std::optional<Known> condition = find(branch->getCondition());
+      if (!condition || !condition->is_fixed()) return nullptr;
+      meets_edge_test |= condition->is_edge_test;
+      goes = both(condition->holds,
+                  branch->getSuccessor(0) == to ? condition->first : builder.CreateNot(condition->first));
+    }
+    if (from == top) return goes;
+    Value* arrives = nullptr;
+    for (BasicBlock* before : predecessors(from)) {
+      if (Value* way = goes_by(top, before, from, meets_edge_test, depth + 1))
+        arrives = arrives ? builder.CreateOr(arrives, way) : way;
+    }
+    return arrives ? both(arrives, goes) : nullptr;
+  }
+
+  std::optional<Known> take_usual_edge(PHINode& phi) {
+    const SmallVector<Value*> incoming(phi.incoming_values());
+    Value* plainest = *std::ranges::max_element(incoming, {}, [&](Value* value) { return plainness(value); });
+    const auto is_rival = [&](Value* other) { return other != plainest && plainness(other) == plainness(plainest); };
+    if (plainness(plainest) <= 0 || any_of(incoming, is_rival)) return {};
+    if (find(plainest)->drift[0] && !dominators_.dominates(plainest, &phi)) return {};
+    BasicBlock* top = dominators_[phi.getParent()]->getIDom()->getBlock();
+    bool meets_edge_test = false;
+    Value* arrives = nullptr;
+    for (BasicBlock* from : phi.blocks()) {
+      Value* way = phi.getIncomingValueForBlock(from) == plainest ? goes_by(top, from, phi.getParent(), meets_edge_test)
+                                                                  : nullptr;
+      if (way) arrives = arrives ? builder.CreateOr(arrives, way) : way;
+    }
+    return arrives && meets_edge_test ? std::optional(take(phi, plainest, arrives)) : std::nullopt;
+  }
+
+  /// A counter that goes up by one, from a start to an end that move alike from lane to lane.
+  std::optional<Known> follow_counter(PHINode& counter) {
+    constexpr int64_t most_rounds = 1 << 12;
+    const Loop& loop = *loops_[counter.getParent()];
+    BasicBlock *before = nullptr, *latch = nullptr;
+    ICmpInst* test = loop.getLatchCmpInst();
+    if (!test || !loop.getIncomingAndBackEdge(before, latch) || !loop.isLoopExiting(latch)) return {};
+    Value* next = counter.getIncomingValueForBlock(latch);
+    const std::optional<Known> start = find(counter.getIncomingValueForBlock(before)), end = find(test->getOperand(1));
+    if (!start || !end || start->drift[0] || end->drift[0] || start->offsets != end->offsets || !start->is_compact() ||
+        !match(next, m_Add(m_Specific(&counter), m_One())) ||
+        !is_contained({next, cast<Value>(&counter)}, test->getOperand(0)))
+      return {};
+    const bool repeats_if_true = latch->getTerminator()->getSuccessor(0) == loop.getHeader();
+    const CmpInst::Predicate repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
+    if (!is_contained({CmpInst::ICMP_NE, CmpInst::ICMP_SLT, CmpInst::ICMP_ULT}, repeats)) return {};
+
+    // The loop is entered only if it has a round to run, or else it is rare enough to leave to the general packet.
+    Type* type = counter.getType();
+    Value* last = builder.CreateSub(builder.CreateSub(end->first, start->first),
+                                    ConstantInt::get(type, test->getOperand(0) == next));
+    Known known = *start;
+    known.drift = {Constant::getNullValue(type), builder.CreateAdd(last, ConstantInt::get(type, 1))};
+    known.reach = most_rounds;
+    known.holds =
+        both(both(start->holds, end->holds), builder.CreateICmpULT(last, ConstantInt::get(type, most_rounds)));
+    if (repeats != CmpInst::ICMP_NE) known.holds = in_order(known, repeats == CmpInst::ICMP_SLT);
+    known.drift[1] = last;
+    if (known.is_uniform()) return known;
+
+    IRBuilder<> inside(&counter);
+    PHINode* round = inside.CreatePHI(type, 2);
+    inside.SetInsertPoint(latch->getTerminator());
+    round->addIncoming(Constant::getNullValue(type), before);
+    round->addIncoming(inside.CreateAdd(round, ConstantInt::get(type, 1), "", true, true), latch);
+    latch->getTerminator()->setOperand(
+        0, inside.CreateICmp(repeats_if_true ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ, round, last));
+    inside.SetInsertPoint(loop.getHeader()->getFirstNonPHI());
+    has_counted_loop = true;
+    return replace(counter, known, inside.CreateAdd(counter.getIncomingValueForBlock(before), round));
   }
 
   /// Divisions and remainders, and the shifts and masks that stand for them.
@@ -205,34 +242,35 @@ class Interior {
       return {};
     }
 
-    Known result{nullptr, Offsets(lanes_), both(moving.holds, fixed.holds)};
+    Known result{nullptr, Offsets(lanes), both(moving.holds, fixed.holds)};
+    result.is_global = moving.is_global;
     auto require = [&](Value* condition) { result.holds = both(result.holds, condition); };
     Value* low = plus(moving, moving.lowest());
     const int64_t span = moving.highest() - moving.lowest();
-    require(builder_.CreateICmpULT(low, ConstantInt::get(type, INT32_MAX - span)));
+    require(builder.CreateICmpULT(low, ConstantInt::get(type, INT32_MAX - span)));
     const int64_t known_divisor = isa<ConstantInt>(divisor) ? cast<ConstantInt>(divisor)->getSExtValue() : 0;
     if (known_divisor == 0) {
-      require(builder_.CreateICmpULT(builder_.CreateSub(divisor, ConstantInt::get(type, 1)),
-                                     ConstantInt::get(type, INT32_MAX)));
+      require(builder.CreateICmpULT(builder.CreateSub(divisor, ConstantInt::get(type, 1)),
+                                    ConstantInt::get(type, INT32_MAX)));
     }
-    Value* narrow = builder_.CreateBinaryIntrinsic(
-        Intrinsic::umax, builder_.CreateTrunc(divisor, builder_.getInt32Ty()), builder_.getInt32(1));
-    Value* whole = builder_.CreateZExt(
-        builder_.CreateUDiv(builder_.CreateTrunc(moving.first, builder_.getInt32Ty()), narrow), type);
-    Value* base = builder_.CreateMul(whole, divisor);
-    Value* rest = builder_.CreateSub(moving.first, base);
+    Value* narrow = builder.CreateBinaryIntrinsic(Intrinsic::umax, builder.CreateTrunc(divisor, builder.getInt32Ty()),
+                                                  builder.getInt32(1));
+    Value* whole =
+        builder.CreateZExt(builder.CreateUDiv(builder.CreateTrunc(moving.first, builder.getInt32Ty()), narrow), type);
+    Value* base = builder.CreateMul(whole, divisor);
+    Value* rest = builder.CreateSub(moving.first, base);
 
     int64_t phase = 0;
     const bool repeats = known_divisor > 0 && isPowerOf2_64(known_divisor) && known_divisor <= 2 * span;
     if (repeats) {
       // The pattern is fixed once the first lane's remainder is known.
       phase = moving.at_origin & (known_divisor - 1);
-      require(builder_.CreateICmpEQ(rest, ConstantInt::get(type, phase)));
+      require(builder.CreateICmpEQ(rest, ConstantInt::get(type, phase)));
     } else if (known_divisor > 0 && known_divisor < 4 * span) {
       return {};
     } else {
-      require(builder_.CreateICmpSGE(rest, ConstantInt::getSigned(type, -moving.lowest())));
-      require(builder_.CreateICmpULT(builder_.CreateAdd(rest, ConstantInt::get(type, moving.highest())), divisor));
+      require(builder.CreateICmpSGE(rest, ConstantInt::getSigned(type, -moving.lowest())));
+      require(builder.CreateICmpULT(builder.CreateAdd(rest, ConstantInt::get(type, moving.highest())), divisor));
     }
     for (auto [offset, original] : zip(result.offsets, moving.offsets)) {
       const int64_t steps = repeats ? (phase + original) >> Log2_64(known_divisor) : 0;
@@ -248,17 +286,27 @@ class Interior {
     return result;
   }
 
-  Function& region_;
-  unsigned lanes_;
-  IRBuilder<> builder_;  ///< Before all that the region had.
-  DenseMap<Value*, Known> known_;
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  SetVector<Value*> conditions_;
+  SmallVector<std::pair<Instruction*, WeakTrackingVH>> replacements_;
 };
 
 }  // namespace
 
 unsigned assume_interior(Function& packet) {
-  const unsigned assumed = Interior(packet, note(packet, Note::lanes)).assume();
-  if (assumed != 0) run_passes(packet, {Stock::instsimplify, Stock::early_cse, Stock::adce, Stock::simplify_cfg});
+  if (!note_list(packet, Note::fused).empty()) return 0;
+  using enum Stock;
+  unsigned assumed = 0;
+  bool has_counted_loop = false;
+  {
+    Interior interior(packet);
+    assumed = interior.assume();
+    has_counted_loop = interior.has_counted_loop;
+  }
+  if (assumed != 0) run_passes(packet, {instsimplify, early_cse, adce, simplify_cfg});
+  if (has_counted_loop)
+    run_passes(packet, {reassociate, instsimplify, rotate_and_unroll, instsimplify, early_cse, simplify_cfg});
   return assumed;
 }
 

@@ -55,7 +55,8 @@ class RunFinder {
       while (count < std::ssize(rest) && count < 16 && (count + 1) * size <= room &&
              rest[count].offset == rest[count - 1].end())
         ++count;
-      if (count * size != room || count > 6) count = bit_floor<uint64_t>(count);
+      const bool is_gathered_pixel = count == 3 && size == 1 && room == max_merged_bytes;
+      if ((count * size != room && !is_gathered_pixel) || count > 6) count = bit_floor<uint64_t>(count);
       if (count > 1) runs.emplace_back(rest.take_front(count));
       rest = rest.drop_front(count);
     }
@@ -77,8 +78,8 @@ size_t accesses_saved(const std::vector<Run>& runs) {
 
 unsigned merge_neighbouring_accesses(Function& packet) {
   RunFinder finder(packet);
-  std::vector<Run> runs = finder.find(false);
-  if (role_of(packet) == Role::fast) {
+  std::vector<Run> runs = finder.find(!note_list(packet, Note::fused).empty());
+  if (role_of(packet) == Role::fast && note_list(packet, Note::fused).empty()) {
     if (std::vector<Run> bolder = finder.find(true); accesses_saved(bolder) > accesses_saved(runs)) {
       IRBuilder<> builder(&packet.front().front());
       require(builder, builder.CreateIsNotNull(param(packet, Param::buffers_are_apart)));

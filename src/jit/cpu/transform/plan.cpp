@@ -55,7 +55,10 @@ void survey_kernel(Function& item, Job& job) {
     code.cost = estimate_cost(*versions[versions.size() > 1 ? 1 : 0]);  // An image's likeliest class.
   });
   const unsigned widest = likely_row_length(item, kernel, ignores_groups);
-  const bool vectorises = should_vectorise(item, job);
+  // A packet stays within its group, so it would have one active lane.
+  const bool is_alone = !ignores_groups && !note(item, Note::has_sub_groups) &&
+                        all_of(kernel.required_group_size, [](uint32_t size) { return size == 1; });
+  const bool vectorises = !is_alone && should_vectorise(item, job);
   for (Function* version : versions) {
     if (version != &item && (!vectorises || !obstacle_to_vectorising(*version).empty())) {
       version->eraseFromParent();

@@ -94,6 +94,18 @@ Constant* offset_table(Module& module, const Offsets& offsets) {
   return new GlobalVariable(module, values->getType(), true, GlobalValue::PrivateLinkage, values, "cruller.offsets");
 }
 
+void for_each_lane(Packet& packet, Value* vector, function_ref<void(unsigned, Value*)> use) {
+  IRBuilder<>& builder = packet.builder;
+  if (packet.mask)
+    vector = packet.blend(packet.active(packet.mask), vector, packet.broadcast(packet.first_active(vector)));
+  // An element comes more cheaply from memory than from a register. `volatile` keeps LLVM from seeing through it.
+  AllocaInst* spilled = packet.temporary(vector->getType());
+  builder.CreateAlignedStore(vector, spilled, spilled->getAlign(), true);
+  Type* type = vector->getType()->getScalarType();
+  for (unsigned lane = 0; lane < packet.lanes; ++lane)
+    use(lane, builder.CreateLoad(type, builder.CreateConstGEP1_32(type, spilled, lane), true));
+}
+
 }  // namespace
 
 Pattern::Pattern(Packet& packet, Value* first, const Offsets& from_first, uint64_t size)
@@ -174,26 +186,20 @@ Value* lies_in_one_page(IRBuilder<>& builder, Value* start, uint64_t size) {
   return builder.CreateICmpSLE(in_page, builder.getInt32(smallest_page - static_cast<int32_t>(size)));
 }
 
-void for_each_address(Packet& packet, Value* pointer, function_ref<void(unsigned, Value*)> use) {
+void for_each_address(Packet& packet, Value* pointer, AddressUser use) {
   IRBuilder<>& builder = packet.builder;
-
   if (const auto pattern = packet.mask ? std::nullopt : known_pattern(packet, pointer, 0)) {
     for (const auto& [lane, offset] : enumerate(pattern->offsets))
       use(lane, builder.CreatePtrAdd(pattern->base, builder.getInt64(offset)));
     return;
   }
   const std::optional<Indexed> indexed = as_indexed(packet, pointer);
-  Value* vector = indexed ? indexed->indices : packet.vector(pointer);
-  if (packet.mask)
-    vector = packet.blend(packet.active(packet.mask), vector, packet.broadcast(packet.first_active(vector)));
-  // An element comes more cheaply from memory than from a register. `volatile` keeps LLVM from seeing through it.
-  AllocaInst* spilled = packet.temporary(vector->getType());
-  builder.CreateAlignedStore(vector, spilled, spilled->getAlign(), true);
-  Type* type = vector->getType()->getScalarType();
-  for (unsigned lane = 0; lane < packet.lanes; ++lane) {
-    Value* element = builder.CreateLoad(type, builder.CreateConstGEP1_32(type, spilled, lane), true);
-    use(lane, indexed ? indexed->address(builder, element) : element);
-  }
+  indexed ? for_each_address(packet, *indexed, use) : for_each_lane(packet, packet.vector(pointer), use);
+}
+
+void for_each_address(Packet& packet, const Indexed& indexed, AddressUser use) {
+  for_each_lane(packet, indexed.indices,
+                [&](unsigned lane, Value* index) { use(lane, indexed.address(packet.builder, index)); });
 }
 
 bool owns_whole_span(Packet& packet, Value* pointer, const Pattern& pattern) {

@@ -42,8 +42,9 @@ std::optional<GuessedPattern> guess_pattern(Packet& packet, llvm::Value* pointer
 llvm::Value* lies_in_one_page(llvm::IRBuilder<>& builder, llvm::Value* start, uint64_t size);
 
 /// Each lane's address as a scalar. An inactive lane is given an active one's.
-void for_each_address(Packet& packet, llvm::Value* pointer,
-                      llvm::function_ref<void(unsigned lane, llvm::Value* address)> use);
+using AddressUser = llvm::function_ref<void(unsigned lane, llvm::Value* address)>;
+void for_each_address(Packet& packet, llvm::Value* pointer, AddressUser use);
+void for_each_address(Packet& packet, const Indexed& indexed, AddressUser use);
 
 /// Whether the packet may read, and write back, the pattern's bytes that belong to no active lane.
 bool owns_whole_span(Packet& packet, llvm::Value* pointer, const Pattern& pattern);

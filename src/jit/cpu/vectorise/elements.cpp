@@ -34,7 +34,50 @@ unsigned packing(Type* type, unsigned count) {
   return std::min(count, 32 / bits);
 }
 
+/// Takes one register of each element. Given more, LLVM would replace the shuffles with slower ones.
+Value* interleave_words(Packet& packet, ArrayRef<Value*> elements) {
+  IRBuilder<>& builder = packet.builder;
+  SmallVector<Value*> rows;
+  for (unsigned i = 0; i < elements.size(); i += 4)
+    append_range(rows, transpose(builder, {elements[i], elements[i + 1], elements[i + 2], elements[i + 3]}));
+  const unsigned width = element_count(rows[0]->getType());
+  SmallVector<Value*> quarters;
+  for (unsigned lane = 0; lane < width; ++lane) {
+    for (unsigned i = 0; i < elements.size(); i += 4)
+      quarters.push_back(builder.CreateShuffleVector(rows[i + lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
+  }
+  return concatenate(packet, quarters);
+}
+
+SmallVector<int, 128> first_three_of_four(unsigned count) {
+  SmallVector<int, 128> indices;
+  for (unsigned i = 0; i < count; ++i) indices.push_back(i + i / 3);
+  return indices;
+}
+
+/// Gives each lane a fourth element: whole words move apart into each 128 bits, and then the elements within them.
+Value* pad_threes(Packet& packet, Value* threes) {
+  IRBuilder<>& builder = packet.builder;
+  if (auto* shuffle = dyn_cast<ShuffleVectorInst>(threes);
+      shuffle && element_count(shuffle->getOperand(0)->getType()) == packet.lanes * 4 &&
+      equal(shuffle->getShuffleMask(), first_three_of_four(packet.lanes * 3)))
+    return shuffle->getOperand(0);
+  const unsigned bits = threes->getType()->getScalarSizeInBits();
+  const unsigned per_part = 128 / bits, word_count = packet.lanes * bits / 8;
+  SmallVector<int, 128> across, within;
+  for (unsigned i = 0; i < word_count; ++i) across.push_back(i / 4 * 3 + std::min(i % 4, 2U));
+  for (unsigned i = 0; i < packet.lanes * 4; ++i) within.push_back(i - (i % per_part + 1) / 4);
+  Value* words = builder.CreateBitCast(builder.CreateFreeze(threes),
+                                       FixedVectorType::get(builder.getInt32Ty(), word_count * 3 / 4));
+  Type* fours = FixedVectorType::get(threes->getType()->getScalarType(), packet.lanes * 4);
+  return builder.CreateShuffleVector(builder.CreateBitCast(builder.CreateShuffleVector(words, across), fours), within);
+}
+
 }  // namespace
+
+Value* drop_fourths(Packet& packet, Value* fours) {
+  return packet.builder.CreateShuffleVector(fours, first_three_of_four(packet.lanes * 3));
+}
 
 Value* take_element(Packet& packet, Value* whole, unsigned index) {
   IRBuilder<>& builder = packet.builder;
@@ -42,6 +85,7 @@ Value* take_element(Packet& packet, Value* whole, unsigned index) {
   const unsigned count = element_count(whole->getType()) / packet.lanes;
   const unsigned bits = element->getScalarSizeInBits();
   if (count == 1) return whole;
+  if (count == 3 && (bits == 8 || bits == 16)) return take_element(packet, pad_threes(packet, whole), index);
   if (const unsigned per_word = packing(element, count); per_word > 1) {
     Type* words = FixedVectorType::get(builder.getIntNTy(bits * per_word), packet.lanes * count / per_word);
     Value* word = take_element(packet, builder.CreateBitCast(whole, words), index / per_word);
@@ -115,29 +159,19 @@ Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
     return builder.CreateBitCast(join_elements(packet, words), FixedVectorType::get(element, packet.lanes * count));
   }
   if (bits == 32 && count % 4 == 0) {
-    SmallVector<Value*> rows;
-    for (unsigned i = 0; i < count; i += 4) {
-      append_range(rows, transpose(builder, {elements[i], elements[i + 1], elements[i + 2], elements[i + 3]}));
-    }
-    SmallVector<int, 128> indices;
-    for (unsigned lane = 0; lane < packet.lanes; ++lane) {
-      for (unsigned i = 0; i < count; ++i)
-        indices.push_back((i / 4 * 4 + lane % 4) * packet.lanes + lane / 4 * 4 + i % 4);
-    }
-    return builder.CreateShuffleVector(concatenateVectors(builder, rows), indices);
+    return by_register(packet, elements, [&](SmallVector<Value*>& parts) { return interleave_words(packet, parts); });
   }
   if (count == 3 && (bits == 8 || bits == 16)) {
     // As four, which leaves 12 bytes to close up in each 128 bits, and then whole words to close up across them.
     Value* padded =
         join_elements(packet, {elements[0], elements[1], elements[2], PoisonValue::get(elements[0]->getType())});
     const unsigned per_part = 128 / bits, word_count = packet.lanes * bits / 8;
-    SmallVector<int, 128> within, across;
+    SmallVector<int, 128> within;
     for (unsigned i = 0; i < packet.lanes * 4; ++i)
       within.push_back(i % per_part < per_part * 3 / 4 ? int(i + i % per_part / 3) : -1);
-    for (unsigned i = 0; i < word_count * 3 / 4; ++i) across.push_back(i + i / 3);
     Value* words = builder.CreateBitCast(builder.CreateShuffleVector(padded, within),
                                          FixedVectorType::get(builder.getInt32Ty(), word_count));
-    return builder.CreateBitCast(builder.CreateShuffleVector(words, across),
+    return builder.CreateBitCast(builder.CreateShuffleVector(words, first_three_of_four(word_count * 3 / 4)),
                                  FixedVectorType::get(element, packet.lanes * 3));
   }
   return builder.CreateShuffleVector(concatenateVectors(builder, elements), createInterleaveMask(packet.lanes, count));

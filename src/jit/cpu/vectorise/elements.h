@@ -10,6 +10,8 @@ llvm::Value* join_elements(Packet& packet, llvm::ArrayRef<llvm::Value*> elements
 
 /// A shuffle that gives each lane one element, for elements that are far apart and will probably be widened.
 llvm::Value* pick_elements(Packet& packet, llvm::Value* whole, llvm::ArrayRef<int> indices);
+/// Each lane's first three elements of four. `take_element` sees through it.
+llvm::Value* drop_fourths(Packet& packet, llvm::Value* fours);
 llvm::Value* concatenate(Packet& packet, llvm::ArrayRef<llvm::Value*> vectors);
 /// Applies an instruction that LLVM knows at one width only to each register's worth of the operands.
 llvm::Value* by_register(Packet& packet, llvm::ArrayRef<llvm::Value*> operands,

@@ -102,6 +102,9 @@ class LoadWidener {
 
   Value* gather() {
     const bool is_word = size_ == 4 || size_ == 8;
+    if (size_ == 3 && element_size_ == 1) {
+      if (const std::optional<Indexed> indexed = as_indexed(packet_, pointer_)) return gather_three_bytes(*indexed);
+    }
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
     // Separate loads are as fast as a gather instruction on AMD's processors, and much faster on Intel's since their
     // Downfall microcode. But they take too much code for a packet that seldom runs.
@@ -129,20 +132,40 @@ class LoadWidener {
     return builder_.CreateBitCast(builder_.CreateTrunc(moved, words->getWithNewBitWidth(size_ * 8)), type_);
   }
 
+  /// The four bytes from the even address at or before them hold all three, and are in no other page.
+  Value* gather_three_bytes(const Indexed& indexed) {
+    Type* words = indexed.indices->getType();
+    Value* misalignment = builder_.CreateAnd(builder_.CreatePtrToInt(indexed.root, builder_.getInt32Ty()), 1);
+    Value* bytes = builder_.CreateAdd(builder_.CreateMul(indexed.indices, ConstantInt::get(words, indexed.scale)),
+                                      packet_.broadcast(misalignment));
+    const Indexed even{builder_.CreatePtrAdd(indexed.root, builder_.CreateNeg(misalignment)),
+                       builder_.CreateAShr(bytes, 1), 2};
+    Value* loaded = load_each(builder_.getInt32Ty(), [&](auto use) { for_each_address(packet_, even, use); });
+    Value* is_odd = builder_.CreateIsNeg(builder_.CreateShl(bytes, 31));
+    Value* moved = builder_.CreateSelect(is_odd, builder_.CreateLShr(loaded, 8), loaded);
+    return drop_fourths(packet_,
+                        builder_.CreateBitCast(moved, FixedVectorType::get(builder_.getInt8Ty(), packet_.lanes * 4)));
+  }
+
   Value* load_each() {
     const bool is_one_word = load_.getType()->isVectorTy() && size_ <= 8 && isPowerOf2_64(size_);
     Type* type = is_one_word ? builder_.getIntNTy(size_ * 8) : load_.getType();
+    return builder_.CreateBitCast(load_each(type, [&](auto use) { for_each_address(packet_, pointer_, use); }), type_);
+  }
+
+  Value* load_each(Type* type, function_ref<void(AddressUser)> for_each) {
+    const uint64_t size = packet_.layout.getTypeStoreSize(type);
     // Each 128 bits are filled apart, since x86 can insert only into the lowest.
     const unsigned per_part =
-        type->isVectorTy() ? 1 : std::min<unsigned>(packet_.lanes, std::max<uint64_t>(16 / size_, 1));
+        type->isVectorTy() ? 1 : std::min<unsigned>(packet_.lanes, std::max<uint64_t>(16 / size, 1));
     SmallVector<Value*> parts;
-    for_each_address(packet_, pointer_, [&](unsigned lane, Value* address) {
+    for_each([&](unsigned lane, Value* address) {
       Value* value = plain_load(type, address);
       if (type->isVectorTy()) return parts.push_back(value);
       if (lane % per_part == 0) parts.push_back(PoisonValue::get(FixedVectorType::get(type, per_part)));
       parts.back() = builder_.CreateInsertElement(parts.back(), value, lane % per_part);
     });
-    return builder_.CreateBitCast(concatenate(packet_, parts), type_);
+    return concatenate(packet_, parts);
   }
 
   Packet& packet_;

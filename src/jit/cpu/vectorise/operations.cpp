@@ -44,6 +44,43 @@ bool has_minus_one(Constant& divisors, Instruction::BinaryOps opcode) {
          any_of(seq(element_count(divisors.getType())), is_minus_one);
 }
 
+/// By a reciprocal, as Granlund and Montgomery give it ("Division by invariant integers using multiplication", figure
+/// 4.1). Its scalar part leaves any loop in which the divisor stays the same.
+Value* divide_by_uniform(Packet& packet, Value* dividends, Value* divisor, bool is_signed) {
+  IRBuilder<>& builder = packet.builder;
+  const auto magnitude = [&](Value* value) {
+    return is_signed ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
+  };
+  Value* const one = builder.getInt32(1);
+  Value* by = builder.CreateBinaryIntrinsic(Intrinsic::umax, builder.CreateFreeze(magnitude(divisor)), one);
+  Value* bits =
+      builder.CreateSub(builder.getInt32(32),
+                        builder.CreateBinaryIntrinsic(Intrinsic::ctlz, builder.CreateSub(by, one), builder.getFalse()));
+  // In doubles, since LLVM moves a division of integers out of a loop only if its divisor is a constant. The quotient
+  // is below 2^32, so it is at most one too high, which the product shows.
+  Type* wide = builder.getInt64Ty();
+  Value* wide_by = builder.CreateZExt(by, wide);
+  Value* excess = builder.CreateShl(
+      builder.CreateSub(builder.CreateShl(builder.getInt64(1), builder.CreateZExt(bits, wide)), wide_by), 32);
+  Value* ratio = builder.CreateFDiv(builder.CreateSIToFP(excess, builder.getDoubleTy()),
+                                    builder.CreateSIToFP(wide_by, builder.getDoubleTy()));
+  Value* floor = builder.CreateFPToSI(ratio, wide);
+  Value* factor = builder.CreateAdd(
+      floor, builder.CreateZExt(builder.CreateICmpULE(builder.CreateMul(floor, wide_by), excess), wide));
+  Value* first_shift = builder.CreateBinaryIntrinsic(Intrinsic::umin, bits, one);
+
+  Value* n = magnitude(dividends);
+  Value* factors =
+      builder.CreateZExt(packet.broadcast(builder.CreateTrunc(factor, one->getType())), packet.widen(wide));
+  Value* high = builder.CreateTrunc(
+      builder.CreateLShr(builder.CreateMul(builder.CreateZExt(n, packet.widen(wide)), factors), 32), n->getType());
+  Value* sum = builder.CreateAdd(builder.CreateLShr(builder.CreateSub(n, high), packet.broadcast(first_shift)), high);
+  Value* quotient = builder.CreateLShr(sum, packet.broadcast(builder.CreateSub(bits, first_shift)));
+  if (!is_signed) return quotient;
+  Value* sign = builder.CreateAShr(builder.CreateXor(dividends, packet.broadcast(divisor)), 31);
+  return builder.CreateSub(builder.CreateXor(quotient, sign), sign);
+}
+
 /// x86 has no vector division, but a double holds any quotient of 32-bit integers closely enough to truncate.
 Value* widen_division(Packet& packet, BinaryOperator& division) {
   IRBuilder<>& builder = packet.builder;
@@ -59,13 +96,17 @@ Value* widen_division(Packet& packet, BinaryOperator& division) {
     return builder.CreateBinOp(opcode, a, packet.blend(packet.active(packet.mask), b, ConstantInt::get(type, 1)));
 
   const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const auto answer = [&](Value* quotient) {
+    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
+    return builder.CreateSub(a, builder.CreateMul(quotient, b));
+  };
+  if (division.getType()->isIntegerTy(32) && packet.shapes.is_uniform(division.getOperand(1)))
+    return answer(divide_by_uniform(packet, a, packet.first(division.getOperand(1)), is_signed));
   Type* real = type->getWithNewType(bits > 16 ? builder.getDoubleTy() : builder.getFloatTy());
   const auto to_real = is_signed ? Instruction::SIToFP : Instruction::UIToFP;
   Value* ratio = builder.CreateFDiv(builder.CreateCast(to_real, a, real), builder.CreateCast(to_real, b, real));
   const auto to_whole = is_signed || bits < 32 ? Instruction::FPToSI : Instruction::FPToUI;
-  Value* quotient = builder.CreateTrunc(builder.CreateCast(to_whole, ratio, type->getWithNewBitWidth(32)), type);
-  if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
-  return builder.CreateSub(a, builder.CreateMul(quotient, b));
+  return answer(builder.CreateTrunc(builder.CreateCast(to_whole, ratio, type->getWithNewBitWidth(32)), type));
 }
 
 /// The instruction rounds to nearest as it converts.

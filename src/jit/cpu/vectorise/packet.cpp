@@ -76,8 +76,17 @@ Value* Packet::broadcast(Value* value) {
 
 Value* Packet::blend(Value* condition, Value* a, Value* b) {
   const unsigned count = element_count(a->getType()) / lanes;
-  if (count > 1) condition = builder.CreateShuffleVector(condition, createReplicatedMask(count, lanes));
-  return builder.CreateSelect(condition, a, b);
+  if (count == 1) return builder.CreateSelect(condition, a, b);
+  // LLVM repeats the elements of a vector of i1 one at a time, so they are repeated as words, or else need not be.
+  const unsigned bits = a->getType()->getScalarSizeInBits() * count;
+  if (bits >= 8 && bits <= 32 && isPowerOf2_32(bits)) {
+    Type* words = widen(builder.getIntNTy(bits));
+    Value* first = builder.CreateBitCast(builder.CreateFreeze(a), words);
+    return builder.CreateBitCast(
+        builder.CreateSelect(condition, first, builder.CreateBitCast(builder.CreateFreeze(b), words)), a->getType());
+  }
+  Value* own = builder.CreateSExt(condition, full_mask()->getType());
+  return builder.CreateSelect(active(builder.CreateShuffleVector(own, createReplicatedMask(count, lanes))), a, b);
 }
 
 Value* Packet::active(Value* of) {

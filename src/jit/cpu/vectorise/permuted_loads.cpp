@@ -104,7 +104,7 @@ Value* load_by_permuting(Packet& packet, LoadInst& load, function_ref<Value*()> 
   Value* pointer = load.getPointerOperand();
   const unsigned size = packet.layout.getTypeStoreSize(load.getType());
   const bool may_look_up = load.getType()->isIntegerTy(8) && packet.isa.looks_up_bytes(packet.lanes);
-  const bool may_permute = size <= 4 && packet.isa.has(Feature::word_permutations);
+  const bool may_permute = size <= 4 && size != 3 && packet.isa.has(Feature::word_permutations);
   if (!(may_look_up || may_permute) || packet.shapes.of(pointer).kind != Shape::varying) return nullptr;
   const std::optional<Indexed> indexed = as_indexed(packet, pointer);
   if (!indexed) return nullptr;
