@@ -1,4 +1,5 @@
 add_subdirectory(cache)
+add_subdirectory(fleet)
 add_subdirectory(gl)
 add_subdirectory(variants)
 

@@ -28,12 +28,14 @@ std::string write_bundle(std::vector<Entry> entries) {
   std::map<std::pair<Digest, std::string>, std::string> sorted;
   for (Entry& entry : entries) {
     if (entry.is_dropped_variant()) continue;
-    std::optional<Seed> seed = read_seed(annex_of(entry.product));
+    std::optional<Seed> seed = read_seed(annex_of(entry.product, Annex::seed));
+    const std::string provenance(annex_of(entry.product, Annex::provenance));
     entry.product = pack(encode(Product{"", entry.unpack_product().binary}));
     if (seed) {
       seed->ir.clear();
-      entry.product += make_annex(write_seed(*seed));
+      entry.product += make_annex(Annex::seed, write_seed(*seed));
     }
+    if (!provenance.empty()) entry.product += make_annex(Annex::provenance, provenance);
     sorted[{entry.keys.request, encode(entry.lookups) + entry.options}] = write_entry(entry);
   }
   std::string head = concat(bundle_magic, encode(bundle_version), encode(static_cast<uint32_t>(sorted.size())));

@@ -33,7 +33,7 @@ std::string_view Entry::facts() const {
 
 ProgramBinary Entry::binary_of(const Product& unpacked) const {
   ProgramBinary binary = read_program_binary(unpacked.binary);
-  binary.seed = read_seed(annex_of(product));
+  binary.seed = read_seed(annex_of(product, Annex::seed));
   return binary;
 }
 
@@ -50,7 +50,7 @@ Entry make_entry(const wire::Request& request, const wire::Response& response, s
           .options = request.options,
           .kernels = join(binary.kernels, " ", [](const KernelInfo& kernel) { return kernel.name; }),
           .product = pack(encode(Product{response.log, response.binary})) +
-                     (response.emitted.empty() ? "" : make_annex(response.emitted))};
+                     (response.emitted.empty() ? "" : make_annex(Annex::seed, response.emitted))};
 }
 
 std::string write_entry(const Entry& entry) { return seal(encode(entry)); }

@@ -1,7 +1,7 @@
 // One compiled program, as the cache and bundles hold it:
 //
 //   entry = sealed(Entry)          `sealed` and `packed` are in common/packing.h; structs in common/serial.h
-//   Entry::product = packed(Product)      its annex is the program's seed, if it has one
+//   Entry::product = packed(Product)      with annexes for a seed and a provenance (fleet/statement.h)
 //
 // Finding one takes two steps, as in ccache's direct mode. The key, a hash of the request, gives candidates; a
 // candidate serves if each header look-up that its compile made still has the same answer. All the variants

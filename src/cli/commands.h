@@ -1,6 +1,7 @@
 // The subcommands of `cruller`. Each returns the exit status, or throws: UsageError for status 2, Error for 1.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,16 @@ struct Arguments {
   std::vector<std::string> allowed_groups;
   unsigned time_limit = limits::compile_seconds;
   std::string memory_limit = "4G";
+
+  std::string remote;
+  std::vector<std::string> trusted;
+  std::string signing_key;
+  std::string password_file;
+  std::string ca_file;
+  std::optional<double> remote_timeout;  ///< In seconds.
+  bool request = false;
+  unsigned builder_wait = 120;  ///< In seconds.
+  bool prometheus = false;
 };
 
 int warm(const Arguments& arguments);
@@ -60,6 +71,10 @@ int import_bundles(const Arguments& arguments);
 int compile(const Arguments& arguments);
 int embed(const Arguments& arguments);
 int serve(const Arguments& arguments);
+int keygen(const Arguments& arguments);
+int push(const Arguments& arguments);
+int pull(const Arguments& arguments);
+int builder(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 int gpu_test(const Arguments& arguments);
 

@@ -5,10 +5,13 @@
 #include "api/device_search.h"
 #include "cache/bundle.h"
 #include "cli/commands.h"
+#include "cli/fleet_options.h"
 #include "cli/inputs.h"
 #include "cli/machine.h"
 #include "cli/output.h"
 #include "common/settings.h"
+#include "common/text.h"
+#include "fleet/orders.h"
 #include "runtime/build/compiler.h"
 
 namespace cruller::cli {
@@ -47,7 +50,8 @@ class Examination {
   void compiler() {
     if (const std::string socket = build::configured_service(); !socket.empty()) {
       check("service", [&] {
-        add("ok", "service", concat(socket, ", build ", build::Connection::dial(socket)->compiler_id()));
+        const std::string id = build::Connection::dial(socket)->compiler_id();
+        add("ok", "service", concat(socket, id.empty() ? ", which has a store and no compiler" : ", build " + id));
         can_build_ = true;
       });
     }
@@ -107,6 +111,29 @@ class Examination {
     }
   }
 
+  void fleet_store(const Arguments& arguments) {
+    const auto name_of = [](const fleet::PublicKey& key) { return fleet::hex_of(key).substr(0, 12); };
+    const bool signs = !arguments.signing_key.empty();
+    if (signs) {
+      check("keys", [&] {
+        add("ok", "keys", "signs as " + name_of(fleet::SecretKey::read(arguments.signing_key).public_key()));
+      });
+    }
+    if (!arguments.trusted.empty() || !setting(Setting::trust).empty() || (has_remote(arguments) && !signs))
+      check("keys", [&] { add("ok", "keys", "trusts " + join(trusted_keys(arguments), ", ", name_of)); });
+    if (!has_remote(arguments)) return;
+    check("store", [&] {
+      const fleet::Address address = remote_address(arguments, Hurry::box);
+      fleet::Remote::open(address)->get(fleet::hex_of({}));
+      const bool has_builder = address.is_redis() && fleet::has_live_builder(address);
+      add("ok", "store",
+          concat(address.url, !address.is_redis() ? ""
+                              : has_builder       ? ", with a builder"
+                                                  : ", with no builder"));
+      can_build_ = true;
+    });
+  }
+
   void builds() {
     check("builds", [&] {
       if (!can_build_) {
@@ -123,7 +150,10 @@ class Examination {
       if (!text.starts_with("CRULLER_")) continue;
       const std::optional<Setting> which = find_setting(text.substr(0, text.find('=')));
       const std::string_view doubt = which ? ignored_because(*which) : " is not one of Cruller's; see `cruller --help`";
-      add(doubt.empty() ? "ok" : "note", "setting", concat(text, doubt));
+      // A mistyped name may be the password's, and a URL may hold one by mistake.
+      const std::string_view name = text.substr(0, text.find('='));
+      const bool is_secret = name.find("REMOTE") != name.npos || name.find("PASS") != name.npos;
+      add(doubt.empty() ? "ok" : "note", "setting", concat(is_secret ? name : text, doubt));
     }
   }
 
@@ -177,6 +207,7 @@ int doctor(const Arguments& arguments) {
   examination.compiler();
   examination.writable_cache();
   examination.bundles();
+  examination.fleet_store(arguments);
   examination.builds();
   examination.environment();
   return examination.report(arguments.json);

@@ -9,6 +9,7 @@
 #include "cache/bundle.h"
 #include "cache/use_times.h"
 #include "cli/machine.h"
+#include "fleet/statement.h"
 #include "runtime/build/job.h"
 
 namespace cruller::cli {
@@ -71,6 +72,23 @@ cache::Store open_store() {
   const std::string folder = cache::configured_folder();
   if (folder.empty()) throw Error("there is no cache folder; give --cache-dir, or set CRULLER_CACHE_DIR");
   return {folder, std::chrono::seconds(10)};
+}
+
+std::vector<cache::Entry> entries_to_ship(const cache::Store& store, const Filter& filter) {
+  std::vector<cache::Entry> entries;
+  store.each([&](cache::Row& row) {
+    if (!row.damage.empty())
+      throw Error(store.path(), ": ", row.damage, "; run `cruller verify --repair`, and warm it again");
+    if (!filter.takes(row) || row.entry.is_dropped_variant()) return;
+    if (!row.recipe.empty()) {
+      const cache::Recipe recipe = cache::read_recipe(row.recipe);
+      fleet::attach_provenance(row.entry, recipe.request, recipe.headers());
+    }
+    entries.push_back(std::move(row.entry));
+  });
+  if (entries.empty())
+    throw Error(store.path(), filter.takes_all() ? " is empty" : " has no such entries", "; see `cruller warm`");
+  return entries;
 }
 
 std::string read_input(const std::string& path) { return read_whole_file(path, size_t{2} << 30); }

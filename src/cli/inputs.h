@@ -30,6 +30,10 @@ class Filter {
 /// The writable cache, with a command's patience for locks.
 cache::Store open_store();
 
+/// Those that the filter takes, oldest first, each with its provenance if the cache has its source. Throws Error on
+/// damage, or if there is none.
+std::vector<cache::Entry> entries_to_ship(const cache::Store& store, const Filter& filter);
+
 /// A bundle, a recording or a kernel file, whole.
 std::string read_input(const std::string& path);
 /// Throws UsageError if the two paths lead to one file.

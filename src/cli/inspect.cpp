@@ -4,6 +4,7 @@
 
 #include "cache/bundle.h"
 #include "cli/commands.h"
+#include "cli/fleet_options.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "common/facts.h"
@@ -60,6 +61,15 @@ std::string kernels_in_words(const cache::Entry& entry) {
   return entry.kernels.size() > 40 ? entry.kernels.substr(0, 37) + "..." : entry.kernels;
 }
 
+Json totals_as_json(const fleet::Totals& totals) {
+  Json json;
+  for (size_t i = 0; i < totals.size(); ++i) {
+    json[fleet::event_table[i].name] = totals[i].count;
+    json[concat(fleet::event_table[i].name, "_seconds")] = static_cast<double>(totals[i].nanoseconds) / 1e9;
+  }
+  return json;
+}
+
 struct Verdict {
   size_t sound = 0;
   std::vector<std::string> problems;
@@ -114,6 +124,8 @@ int list(const Arguments& arguments) {
 }
 
 int stats(const Arguments& arguments) {
+  const fleet::Totals totals = visible_counts();
+  if (arguments.prometheus) return std::fputs(fleet::as_metrics(totals).c_str(), stdout), 0;
   const cache::Store store = open_store();
   const std::string compiler = build::Compiler().id();
   std::map<std::string, size_t> by_target;
@@ -140,7 +152,8 @@ int stats(const Arguments& arguments) {
                 {"variants", variants},
                 {"dropped_variants", dropped},
                 {"of_other_compilers", outdated},
-                {"damaged", damaged}});
+                {"damaged", damaged},
+                {"fleet", totals_as_json(totals)}});
     return 0;
   }
   std::vector<std::vector<std::string>> table = {{"Cache", store.path()},
@@ -150,6 +163,11 @@ int stats(const Arguments& arguments) {
   if (variants + dropped) table.push_back({"Variants", concat(variants, ", and ", dropped, " dropped as no faster")});
   if (outdated) table.push_back({"Of other compilers", concat(outdated, " (`cruller warm --rebuild` renews them)")});
   if (damaged) table.push_back({"Damaged", concat(damaged, " (`cruller verify --repair` drops them)")});
+  for (size_t i = 0; i < totals.size(); ++i) {
+    if (totals[i].count > 0)
+      table.push_back({concat("Fleet ", fleet::event_table[i].name),
+                       concat(totals[i].count, ", in ", totals[i].nanoseconds / 1'000'000, " ms")});
+  }
   print_table(table);
   return 0;
 }

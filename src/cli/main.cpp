@@ -27,6 +27,7 @@ class CommandLine {
     add_building_commands();
     add_cache_commands();
     add_service_commands();
+    add_fleet_commands();
     app_.footer(footer);
   }
 
@@ -101,7 +102,8 @@ class CommandLine {
     selection();
     json();
 
-    add("stats", stats, "Show the cache's place, size and entries by target");
+    add("stats", stats, "Show the cache's place, size and entries by target, and a fleet's counts");
+    flag("--prometheus", arguments_.prometheus, "Report the fleet's counts alone, in Prometheus's text format");
     json();
 
     add("verify", verify, "Check every byte of the cache, or of bundles and recordings");
@@ -131,17 +133,79 @@ class CommandLine {
     command_->add_option("--socket,path", arguments_.socket, "The socket to listen on. Default: the one from systemd");
     list_option("--allow-user", arguments_.allowed_users, "Users to serve, besides root and the service's own");
     list_option("--allow-group", arguments_.allowed_groups, "Groups whose members to serve");
+    compile_limits();
+    remote();
+    trust();
+    request();
+
+    add("doctor", doctor, "Check the devices, the compiler, the cache and bundles, and say what to mend");
+    command_->add_flag("--gpu-test", arguments_.gpu_test,
+                       "Test the Intel GPU thoroughly, and print a report for a bug");
+    remote();
+    trust();
+    sign();
+    json();
+  }
+
+  void add_fleet_commands() {
+    add("keygen", keygen, "Make a key that signs builds for a fleet");
+    output("The secret key's file. The public key goes beside it, with .pub added")->required();
+
+    add("push", push, "Sign the entries of the cache, or of bundles, and put them in a fleet's store");
+    files("Bundles. Default: the cache");
+    remote();
+    sign()->required();
+    selection();
+    json();
+
+    add("pull", pull, "Fetch the builds of recordings and kernel files from a fleet's store into the cache");
+    files("Recordings and kernel files")->required();
+    build_options();
+    targets("The targets to fetch for. Default: as recorded, or for a kernel file, this machine's");
+    remote();
+    trust();
+    request();
+    jobs();
+    flag("-q,--quiet", arguments_.quiet, "Show no progress");
+    json();
+
+    add("builder", builder, "Compile, sign and store what a fleet's boxes ask for through Redis");
+    remote();
+    sign()->required();
+    compile_limits();
+  }
+
+  void compile_limits() {
     command_->add_option("--time-limit", arguments_.time_limit, "The seconds that one compile may take")
         ->check(CLI::Range(1, 86400))
         ->capture_default_str();
     command_->add_option("--memory-limit", arguments_.memory_limit, "The memory that one compile may take")
         ->capture_default_str();
     jobs();
-
-    add("doctor", doctor, "Check the devices, the compiler, the cache and bundles, and say what to mend");
-    command_->add_flag("--gpu-test", arguments_.gpu_test,
-                       "Test the Intel GPU thoroughly, and print a report for a bug");
-    json();
+  }
+  void remote() {
+    command_->add_option("--remote", arguments_.remote, "The store, as redis://HOST:PORT/DB or https://HOST/FOLDER");
+    command_->add_option("--password-file", arguments_.password_file,
+                         "A file whose first line is the store's password");
+    command_->add_option("--ca-file", arguments_.ca_file,
+                         "The certificates to trust for HTTPS, in place of the system's");
+    command_
+        ->add_option("--remote-timeout", arguments_.remote_timeout,
+                     "The seconds that one exchange with the store may take")
+        ->check(CLI::Range(0.01, 3600.0));
+  }
+  void trust() {
+    command_->add_option("--trust", arguments_.trusted, "A file of public keys whose builds to run. It may be repeated")
+        ->allow_extra_args(false);
+  }
+  CLI::Option* sign() {
+    return command_->add_option("--sign", arguments_.signing_key, "The secret key from `cruller keygen`");
+  }
+  void request() {
+    flag("--request", arguments_.request, "Send the source and headers of what the store lacks to its builders");
+    command_->add_option("--wait", arguments_.builder_wait, "The seconds to wait for a builder's answer")
+        ->check(CLI::Range(1, 86400))
+        ->capture_default_str();
   }
 
   void add(const char* name, int (*function)(const Arguments&), const char* purpose) {

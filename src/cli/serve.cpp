@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "cli/commands.h"
+#include "cli/fleet_options.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/shared_compiles.h"
@@ -92,7 +93,13 @@ Descriptor listen_at(const std::string& path, mode_t mode) {
 
 class Service {
  public:
-  Service(Guests guests, const SharedCompiles::Limits& limits) : guests_(std::move(guests)), compiles_(limits) {}
+  explicit Service(const Arguments& arguments)
+      : arguments_(arguments), guests_(arguments), compiles_(compile_limits(arguments)) {
+    if (has_remote(arguments) || arguments.request || !arguments.trusted.empty())
+      depot_ = open_depot(arguments, Hurry::box, trusted_keys(arguments));
+  }
+
+  bool serves_others() const { return guests_.are_others(); }
 
   void take(Descriptor client) {
     if (clients_ >= most_clients) return;
@@ -124,8 +131,10 @@ class Service {
       }
       // Found anew each time, so that the service outlives an upgrade.
       const build::LocalCompiler compiler = build::find_local_compiler();
-      channel.send(wire::Hello{wire::version,
-                               compiler.id.empty() ? build::Connection::start(compiler)->compiler_id() : compiler.id});
+      // With no compiler there is no id, and then any compiler's entry in a client's cache serves it.
+      const bool must_ask = compiler.id.empty() && !(depot_ && !compiler.absence.empty());
+      const std::string id = must_ask ? build::Connection::start(compiler)->compiler_id() : compiler.id;
+      channel.send(wire::Hello{wire::version, id});
       const wire::Message message = channel.receive();
       asked = true;
       const auto request = message.as<wire::Request>();
@@ -133,36 +142,70 @@ class Service {
         channel.set_time_limit(client_patience);
         return channel.ask_for_file(path);
       });
-      const SharedCompiles::Outcome outcome = compiles_.compile(compiler, request, headers);
-      tell(who,
-           outcome.shared        ? "shared "
-           : outcome.response.ok ? "compiled "
-                                 : "failed ",
-           to_hex(cache::keys_of(request).request).substr(0, 12));
+      const auto [how, response] = answer(compiler, id, request, headers);
+      if (how) tell(who, how, " ", to_hex(cache::keys_of(request).request).substr(0, 12));
       channel.set_time_limit(client_patience);
-      channel.send(outcome.response);
+      channel.send(response);
     } catch (const std::exception& error) {
       // A client that finds its entry in the cache needs only the hello, and leaves.
       if (asked || !dynamic_cast<const wire::Closed*>(&error)) tell(who, error.what());
     }
   }
 
+  /// A word for the log, and the response.
+  std::pair<const char*, wire::Response> answer(const build::LocalCompiler& compiler, const std::string& id,
+                                                const wire::Request& request, cache::Headers& headers) {
+    wire::Response response;
+    if (request.emit == wire::counts_stage) {
+      response.emitted = encode(local_counts().totals());
+      return {nullptr, response};
+    }
+    std::string absence = compiler.absence;
+    if (depot_ && request.source_name.empty() && (request.emit.empty() || request.emit == wire::seed_stage)) {
+      fleet::Depot::Found found = absence.empty() ? depot_->find(request, headers, id) : fetch_any(request, headers);
+      if (found.statement) {
+        response = std::move(found.statement->response);
+        if (request.emit.empty()) response.emitted.clear();
+        return {response.ok ? "fetched" : "failed", response};
+      }
+      if (!absence.empty()) absence = concat("this machine has no compiler, and ", found.absence);
+    }
+    if (!absence.empty()) {
+      response.log = concat("error: ", absence, "\n");
+      return {"missed", response};
+    }
+    const auto start = fleet::Counts::Clock::now();
+    SharedCompiles::Outcome outcome = compiles_.compile(compiler, request, headers);
+    if (!outcome.shared && depot_) local_counts().add(fleet::Event::compile, start);
+    return {outcome.shared ? "shared" : outcome.response.ok ? "compiled" : "failed", std::move(outcome.response)};
+  }
+
+  /// Code for an older processor is slower, so it comes last. A variant's target is its general binary's.
+  fleet::Depot::Found fetch_any(wire::Request request, cache::Headers& headers) {
+    fleet::Depot::Found found = fetch(*depot_, arguments_, request, headers);
+    const auto target = std::ranges::find(all_targets(), request.target, &Target::name);
+    if (found.statement || request.action == Action::specialise || target == all_targets().end()) return found;
+    const std::vector<const Target*> usable = targets_that_run_on(*target);
+    for (const Target* older : std::span(usable).subspan(1)) {
+      request.target = older->name;
+      if (fleet::Depot::Found other = depot_->find(request, headers); other.statement) return other;
+    }
+    return found;
+  }
+
+  const Arguments& arguments_;
   const Guests guests_;
   SharedCompiles compiles_;
+  std::unique_ptr<fleet::Depot> depot_;
   std::atomic<int> clients_ = 0;
 };
 
 }  // namespace
 
 int serve(const Arguments& arguments) {
-  const Guests guests(arguments);
-  SharedCompiles::Limits limits{job_count(arguments), std::chrono::seconds(arguments.time_limit), 0};
-  try {
-    limits.memory = cache::parse_size(arguments.memory_limit);
-  } catch (const Error& error) {
-    throw UsageError("--memory-limit: ", error.what());
-  }
-  if (const std::string absence = build::find_local_compiler().absence; !absence.empty()) throw Error(absence);
+  Service service(arguments);
+  if (const std::string absence = build::find_local_compiler().absence; !absence.empty() && !has_remote(arguments))
+    throw Error(absence);
 
   std::signal(SIGPIPE, SIG_IGN);
   sigset_t stops;
@@ -170,11 +213,11 @@ int serve(const Arguments& arguments) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&stops, signal);
   sigprocmask(SIG_BLOCK, &stops, nullptr);
   const std::string path = arguments.socket.substr(arguments.socket.starts_with("unix:") ? 5 : 0);
-  const Descriptor listener = path.empty() ? socket_from_systemd() : listen_at(path, guests.are_others() ? 0666 : 0600);
+  const Descriptor listener =
+      path.empty() ? socket_from_systemd() : listen_at(path, service.serves_others() ? 0666 : 0600);
   const Descriptor stop(signalfd(-1, &stops, SFD_CLOEXEC));
   tell("serving at ", path.empty() ? "the socket from systemd" : path);
 
-  Service service(guests, limits);
   for (pollfd watched[] = {{listener.get(), POLLIN, 0}, {stop.get(), POLLIN, 0}}; !watched[1].revents;) {
     if (poll(watched, 2, -1) <= 0 || !watched[0].revents) continue;
     if (Descriptor client{accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {

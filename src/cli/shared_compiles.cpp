@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/inputs.h"
+
 namespace cruller::cli {
 namespace {
 
@@ -11,6 +13,15 @@ constexpr auto time_to_keep_result = std::chrono::seconds(30);
 constexpr size_t most_kept_results = 64;
 
 }  // namespace
+
+SharedCompiles::Limits compile_limits(const Arguments& arguments) {
+  try {
+    return {job_count(arguments), std::chrono::seconds(arguments.time_limit),
+            cache::parse_size(arguments.memory_limit)};
+  } catch (const Error& error) {
+    throw UsageError("--memory-limit: ", error.what());
+  }
+}
 
 SharedCompiles::Outcome SharedCompiles::compile(const build::LocalCompiler& compiler, const wire::Request& request,
                                                 cache::Headers& headers) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "cli/commands.h"
 #include "runtime/build/compiler.h"
 
 namespace cruller::cli {
@@ -49,5 +50,8 @@ class SharedCompiles {
   std::condition_variable changed_;
   std::deque<std::shared_ptr<Flight>> flights_;
 };
+
+/// Throws UsageError if one makes no sense.
+SharedCompiles::Limits compile_limits(const Arguments& arguments);
 
 }  // namespace cruller::cli

@@ -3,6 +3,7 @@
 
 #include "cli/batch.h"
 #include "cli/commands.h"
+#include "fleet/statement.h"
 #include "runtime/build/compiler.h"
 #include "runtime/build/job.h"
 #include "runtime/build/search.h"
@@ -78,6 +79,7 @@ int bundle(const Arguments& arguments) {
   for (Batch::Task& task : batch.tasks) {
     if (!task.is_done()) continue;
     for (const cache::Lookup& lookup : task.result.entry.lookups) protect_input(lookup.path, arguments.output);
+    fleet::attach_provenance(task.result.entry, task.recipe.request, task.headers());
     entries.push_back(std::move(task.result.entry));
   }
   return write_bundle_file(arguments, std::move(entries));
@@ -87,14 +89,7 @@ int export_bundle(const Arguments& arguments) {
   const Filter filter(arguments.selection);
   const cache::Store store = open_store();
   protect_input(store.path(), arguments.output);
-  std::vector<cache::Entry> entries;
-  store.each([&](cache::Row& row) {
-    if (!row.damage.empty())
-      throw Error(store.path(), ": ", row.damage, "; run `cruller verify --repair`, and warm it again");
-    if (filter.takes(row)) entries.push_back(std::move(row.entry));
-  });
-  if (entries.empty())
-    throw Error(store.path(), filter.takes_all() ? " is empty" : " has no such entries", "; see `cruller warm`");
+  std::vector<cache::Entry> entries = entries_to_ship(store, filter);
   const std::string compiler = build::Compiler().id();
   std::vector<cache::Entry> current;  // Last, so that they win.
   std::ranges::copy_if(entries, std::back_inserter(current),

@@ -34,14 +34,20 @@ std::string unpack(std::string_view packed, std::string_view what) {
   return bytes;
 }
 
-std::string make_annex(std::string_view bytes) {
-  return encode(uint32_t{ZSTD_MAGIC_SKIPPABLE_START}) + encode(std::string(bytes));
+std::string make_annex(Annex kind, std::string_view bytes) {
+  return encode(ZSTD_MAGIC_SKIPPABLE_START + static_cast<uint32_t>(kind)) + encode(std::string(bytes));
 }
 
-std::string_view annex_of(std::string_view packed) {
+std::string_view annex_of(std::string_view packed, Annex kind) {
   constexpr size_t head_size = 2 * sizeof(uint32_t);
-  const size_t end = ZSTD_findFrameCompressedSize(packed.data(), packed.size());
-  return ZSTD_isError(end) || packed.size() - end < head_size ? "" : packed.substr(end + head_size);
+  const std::string magic = encode(ZSTD_MAGIC_SKIPPABLE_START + static_cast<uint32_t>(kind));
+  while (!packed.empty()) {
+    const size_t size = ZSTD_findFrameCompressedSize(packed.data(), packed.size());
+    if (ZSTD_isError(size)) break;
+    if (packed.starts_with(magic)) return packed.substr(head_size, size - head_size);
+    packed.remove_prefix(size);
+  }
+  return {};
 }
 
 std::string seal(std::string_view bytes) { return concat(as_bytes(hash(bytes)), bytes); }

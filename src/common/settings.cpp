@@ -27,6 +27,9 @@ constexpr auto setting_table = std::to_array<SettingInfo>({
     {Setting::log, "CRULLER_LOG", "The topics to explain on standard error: cache, variants, api or all"},
     {Setting::trace, "CRULLER_TRACE", "A file for a timeline of builds, launches and copies"},
     {Setting::specialise, "CRULLER_SPECIALISE", "Whether kernels are compiled again for their arguments: on or off"},
+    {Setting::remote, "CRULLER_REMOTE", "For the command: the URL of a fleet's store"},
+    {Setting::remote_password, "CRULLER_REMOTE_PASSWORD", "For the command: that store's password"},
+    {Setting::trust, "CRULLER_TRUST", "For the command: files of the public keys to trust, separated by colons"},
 });
 
 struct SettingState {
@@ -54,6 +57,7 @@ std::string with_home(const std::string& path) {
 
 /// Unit files and files of variables leave in what a shell would deal with: quotes, carriage returns and `~`.
 std::string tidied(Setting which, std::string_view value) {
+  if (which == Setting::remote_password) return std::string(value.substr(0, value.find_first_of("\r\n")));
   value = trim(value);
   if (value.size() >= 2 && value.front() == value.back() && (value.front() == '"' || value.front() == '\''))
     value = trim(value.substr(1, value.size() - 2));
@@ -64,8 +68,10 @@ std::string tidied(Setting which, std::string_view value) {
     case Setting::compiler: return word == "none" ? word : with_home(std::string(value));
     case Setting::record:
     case Setting::trace: return with_home(std::string(value));
+    case Setting::trust:
     case Setting::bundles: return join(split(value, ':'), ":", with_home);
     case Setting::cpu_target: std::ranges::replace(word, '_', '-'); return word;
+    case Setting::remote:
     case Setting::cache_size: return std::string(value);
     default: return word;
   }

@@ -24,6 +24,9 @@ enum class Setting {
   log,
   trace,
   specialise,
+  remote,
+  remote_password,
+  trust,
 };
 
 struct SettingInfo {

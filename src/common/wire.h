@@ -39,6 +39,9 @@ inline constexpr std::string_view passes_stage = "passes", after_pass = "after "
 /// The stage that is a program's seed (common/seed.h). It is empty if the program has none.
 inline constexpr std::string_view seed_stage = "seed";
 
+/// What a service emits for this, with no compile, is its encoded counts (fleet/counts.h).
+inline constexpr std::string_view counts_stage = "counts";
+
 struct Hello {
   static constexpr Tag tag = Tag::hello;
   uint32_t protocol = version;

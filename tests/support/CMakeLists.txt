@@ -1,4 +1,4 @@
-add_library(cruller_test_main STATIC main.cpp folders.cpp process.cpp)
+add_library(cruller_test_main STATIC main.cpp folders.cpp process.cpp servers.cpp)
 cruller_defaults(cruller_test_main)
 target_compile_options(cruller_test_main PRIVATE -O0)
 target_include_directories(cruller_test_main PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -33,6 +33,7 @@ class Compiler {
   /// Empty if there is no compiler, or only running it would tell.
   const std::string& id() const { return service_ ? service_->compiler_id() : local_.id; }
 
+  bool is_service() const { return service_ != nullptr; }
   bool is_absent() const { return !service_ && !local_.absence.empty(); }
 
   /// Calls `meanwhile` once the compiler is at work. Throws NoCompiler, or Error if the compiler crashes or hangs.

@@ -52,7 +52,7 @@ class Job {
     if (search_.adopt_headerless()) return;
     if (logs("cache")) search_.say("miss", explain());
 
-    if (is_variant() && request_.inputs.empty())
+    if (is_variant() && request_.inputs.empty() && !compiler.is_service())
       throw Error("the variant is in no bundle or cache, and its IR is not here");
 
     Compiled compiled;

@@ -63,6 +63,7 @@ class HabitSurvey {
       if (instruction.isAtomic() || instruction.isVolatile()) habits |= shares_memory;
       if (may_round_either_way(instruction)) habits |= approximates;
       const auto* call = dyn_cast<CallInst>(&instruction);
+      if (call && !call->getCalledFunction()) habits |= shares_memory | adds_across_group;  // A block may do anything.
       if (const Function* callee = call ? call->getCalledFunction() : nullptr)
         habits |= callee->isDeclaration() ? of_built_in(*call, base_name(callee->getName())) : of(*callee);
     }

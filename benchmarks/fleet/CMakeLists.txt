@@ -1,0 +1,6 @@
+add_executable(cruller-bench-fleet main.cpp)
+cruller_defaults(cruller-bench-fleet)
+target_include_directories(cruller-bench-fleet PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cruller-bench-fleet PRIVATE cruller_build cruller_test_main)
+add_dependencies(cruller-bench-fleet cruller_command cruller-compiler)
+set_target_properties(cruller-bench-fleet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
