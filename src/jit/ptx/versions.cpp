@@ -1,5 +1,6 @@
 #include "jit/ptx/versions.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -20,10 +21,28 @@ namespace {
 
 using namespace llvm;
 
+/// The loads whose addresses depend on a work-item's own data.
+unsigned count_look_ups(Function& item) {
+  SetVector<Value*> own, data;
+  const auto add_users = [](SetVector<Value*>& values, size_t i) {
+    values.insert(values[i]->user_begin(), values[i]->user_end());
+  };
+  for (unsigned d = 0; d < 3; ++d) own.insert(param(item, Param::global_id, d));
+  for (size_t i = 0; i < own.size(); ++i) {
+    add_users(own, i);
+    if (isa<LoadInst>(own[i])) data.insert(own[i]->user_begin(), own[i]->user_end());
+  }
+  for (size_t i = 0; i < data.size(); ++i) add_users(data, i);
+  return count_if(data, IsaPred<LoadInst>);
+}
+
 /// The GPU starts blocks more slowly than it runs short ones, and neighbours share work, so a thread of a short kernel
 /// takes several work-items. Down a column, they share all that depends on x, and most of a stencil's loads.
 std::array<uint32_t, 2> items_per_thread(Function& item, bool uses_rows) {
   constexpr unsigned longest_in_row = 250, longest_in_column = 600;
+  // Work-items share no look-ups, and many of those wait best in threads of their own.
+  constexpr unsigned many_look_ups = 8;
+  if (count_look_ups(item) >= many_look_ups) return {1, 1};
   if (has_cycle(item) || item.getInstructionCount() > (uses_rows ? longest_in_column : longest_in_row)) return {1, 1};
   return uses_rows ? std::array{1U, 4U} : std::array{4U, 1U};
 }
