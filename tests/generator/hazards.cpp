@@ -91,7 +91,14 @@ void store_with_large_terms(Writer& w) {
   });
 }
 
-void compute_with_large_terms(Writer& w) { w.keep(reshaped(w, large_value(w, false))); }
+void compute_with_large_terms(Writer& w) {
+  if (!w.one_in(8)) return w.keep(reshaped(w, large_value(w, false)));
+  // A small number, over one whose low half alone is smaller still.
+  const Integer type = w.pick({long_type, ulong_type});
+  const Value dividend = apply(w.x().as(type), "+", w.uniform(w.below(5000), type));
+  const Value divisor = w.literal((uint64_t{1} << 32) + 128 + w.below(900), type);
+  w.keep(apply(dividend, w.pick({"/", "%"}), divisor));
+}
 
 void guarded_look_up(Writer& w) {
   const Value byte = w.named(w.input(w.id()).as(int_type));
