@@ -15,6 +15,11 @@ HELPER int along(sampler_t sampler, int at, int size) { return at; }
 HELPER int along(sampler_t sampler, float at, int size) {
   return convert_int_sat_rtn(__cruller_handle(sampler) & CLK_NORMALIZED_COORDS_TRUE ? at * size : at);
 }
+// The sampler takes a coordinate just below 0 as 0, where the nearest texel should be the border.
+HELPER float snapped(sampler_t sampler, int at) { return at; }
+HELPER float snapped(sampler_t sampler, float at) {
+  return has_border(sampler) && !(__cruller_handle(sampler) & CLK_FILTER_LINEAR) && at < 0 ? -1 : at;
+}
 HELPER int layer(int at, int count) { return clamp(at, 0, count - 1); }
 HELPER int layer(float at, int count) { return layer(convert_int_sat_rte(at), count); }
 
@@ -54,7 +59,8 @@ HELPER int layer(float at, int count) { return layer(convert_int_sat_rte(at), co
   LOADS(reads, (read_write T image, int##N c), __cruller_gen_reload_texel(IMAGE, __VA_ARGS__)) \
   LOADS(reads, (read_only T image, int##N c), __cruller_gen_load_texel(IMAGE, __VA_ARGS__))
 #define SAMPLES(reads, T, Coordinates, index, U, V, R, count, u, v, r)                                     \
-  reads((read_only T image, sampler_t s, Coordinates c), __cruller_gen_sample(IMAGE, index, count, u, v, r), \
+  reads((read_only T image, sampler_t s, Coordinates c),                                                 \
+        __cruller_gen_sample(IMAGE, index, count, snapped(s, u), snapped(s, v), snapped(s, r)),            \
         has_border(s) ? __cruller_gen_load_texel(IMAGE, count, U(u), V(v), R(r))                           \
                       : __cruller_gen_sample(IMAGE, index, count, u, v, r))
 #define SAMPLED(reads, writes, T, N, U, V, R, ...)                             \

@@ -54,7 +54,6 @@ constexpr FixedAnswer fixed_answers[] = {
     fixed<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT, CL_FALSE),
     fixed<size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 1),
     fixed<cl_bool>(CL_DEVICE_ENDIAN_LITTLE, CL_TRUE),
-    fixed<cl_bool>(CL_DEVICE_AVAILABLE, CL_TRUE),
     // With no compiler the cache may still serve a build, and programs give up early if these are false.
     fixed<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE, CL_TRUE),
     fixed<cl_bool>(CL_DEVICE_LINKER_AVAILABLE, CL_TRUE),
@@ -193,6 +192,7 @@ Answer ClDevice::query(cl_device_info name) const {
   const DeviceLimits& limit = limits();
   switch (name) {
     case CL_DEVICE_TYPE: return limit.type;
+    case CL_DEVICE_AVAILABLE: return cl_bool{device_->is_available()};
     case CL_DEVICE_PLATFORM: return cl_platform_id{&Platform::get()};
     case CL_DEVICE_NAME: return description().name;
     case CL_DEVICE_VENDOR: return description().vendor;

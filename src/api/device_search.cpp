@@ -13,9 +13,6 @@
 namespace cruller::api {
 namespace {
 
-constexpr int first_render_node = 128;
-constexpr int render_node_count = 8;
-
 /// Runs `open`, and keeps its device or why it has none.
 template <class Open>
 void try_device(DeviceSearch& search, std::string_view name, const Open& open) {
@@ -25,11 +22,6 @@ void try_device(DeviceSearch& search, std::string_view name, const Open& open) {
     search.notes.push_back(concat(name, ": ", error.what()));
     log_line("api", search.notes.back());
   }
-}
-
-std::unique_ptr<Device> open_cpu() {
-  if constexpr (with_cpu) return cpu::make_device();
-  throw Error(left_out);
 }
 
 std::unique_ptr<Device> open_simulated([[maybe_unused]] const std::string& chip) {
@@ -64,10 +56,15 @@ void admit_tested([[maybe_unused]] Device& device) {
 
 }  // namespace
 
+std::unique_ptr<Device> open_cpu() {
+  if constexpr (with_cpu) return cpu::make_device();
+  throw Error(left_out);
+}
+
 DeviceSearch search_gpus(const std::function<void(Device&)>& admit) {
   DeviceSearch search;
   for (int i = 0; i < render_node_count; ++i) {
-    const std::string path = concat("/dev/dri/renderD", first_render_node + i);
+    const std::string path = render_node_path(i);
     try_device(search, path, [&]() -> std::unique_ptr<Device> {
       auto device = open_gpu(path);
       if (device) admit(*device);

@@ -26,4 +26,10 @@ DeviceSearch search_gpus(const std::function<void(Device&)>& admit);
 /// Opens the devices that CRULLER_DEVICE names. If that is `gen` and no GPU will do, the CPU stands in.
 DeviceSearch search_devices();
 
+/// Throws Error if this build has none.
+std::unique_ptr<Device> open_cpu();
+
+inline constexpr int render_node_count = 8;
+inline std::string render_node_path(int index) { return concat("/dev/dri/renderD", 128 + index); }
+
 }  // namespace cruller::api

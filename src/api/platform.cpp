@@ -59,17 +59,28 @@ void Platform::find_devices() {
   });
 }
 
+std::vector<ClDevice*> Platform::available_devices() {
+  find_devices();
+  std::vector<ClDevice*> available;
+  for (ClDevice& device : devices_) {
+    if (device.device().is_available()) available.push_back(&device);
+  }
+  if (!with_cpu || devices_.empty() || !available.empty()) return available;
+  std::call_once(replaced_, [this] { replacement_.emplace(open_cpu()); });
+  return {&*replacement_};
+}
+
 std::vector<ClDevice*> Platform::devices(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require((type & known) != 0, CL_INVALID_DEVICE_TYPE, type, " is not a type of device");
-  find_devices();
+  const std::vector<ClDevice*> available = available_devices();
   std::vector<ClDevice*> found;
-  for (ClDevice& device : devices_) {
-    const bool is_default = &device == &devices_.front() && (type & CL_DEVICE_TYPE_DEFAULT);
-    if (is_default || (type & device.limits().type)) found.push_back(&device);
+  for (ClDevice* device : available) {
+    const bool is_default = device == available.front() && (type & CL_DEVICE_TYPE_DEFAULT);
+    if (is_default || (type & device->limits().type)) found.push_back(device);
   }
-  if (found.empty() && type == CL_DEVICE_TYPE_GPU && !devices_.empty() && cpu_stands_in()) found = {&devices_.front()};
+  if (found.empty() && type == CL_DEVICE_TYPE_GPU && !available.empty() && cpu_stands_in()) found = {available.front()};
   require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type ", type, absence_.empty() ? "" : ": ",
           absence_);
   return found;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 
 #include "api/answer.h"
 #include "runtime/device.h"
@@ -38,9 +39,13 @@ class Platform : public _cl_platform_id {
 
  private:
   void find_devices();
+  /// If that leaves none, the CPU device takes their place.
+  std::vector<ClDevice*> available_devices();
 
   std::once_flag searched_;
   std::deque<ClDevice> devices_;
+  std::once_flag replaced_;
+  std::optional<ClDevice> replacement_;
   std::string absence_;  ///< Why there are none.
 };
 

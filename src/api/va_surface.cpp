@@ -30,6 +30,8 @@ struct Libva {
   decltype(::vaExportSurfaceHandle)* vaExportSurfaceHandle =
       find<decltype(::vaExportSurfaceHandle)>("vaExportSurfaceHandle");
   decltype(::vaSyncSurface)* vaSyncSurface = find<decltype(::vaSyncSurface)>("vaSyncSurface");
+  decltype(::vaDeriveImage)* vaDeriveImage = find<decltype(::vaDeriveImage)>("vaDeriveImage");
+  decltype(::vaDestroyImage)* vaDestroyImage = find<decltype(::vaDestroyImage)>("vaDestroyImage");
   std::mutex mutex;
   std::set<std::tuple<VADisplay, VASurfaceID, cl_uint>> planes;
 };
@@ -44,7 +46,8 @@ constexpr std::pair<uint32_t, cl_image_format> plane_formats[] = {
     {DRM_FORMAT_R8, {CL_R, CL_UNORM_INT8}},          {DRM_FORMAT_GR88, {CL_RG, CL_UNORM_INT8}},
     {DRM_FORMAT_RG88, {CL_RG, CL_UNORM_INT8}},       {DRM_FORMAT_R16, {CL_R, CL_UNORM_INT16}},
     {DRM_FORMAT_GR1616, {CL_RG, CL_UNORM_INT16}},    {DRM_FORMAT_ABGR8888, {CL_RGBA, CL_UNORM_INT8}},
-    {DRM_FORMAT_ARGB8888, {CL_BGRA, CL_UNORM_INT8}},
+    {DRM_FORMAT_ARGB8888, {CL_BGRA, CL_UNORM_INT8}}, {DRM_FORMAT_XBGR8888, {CL_RGBA, CL_UNORM_INT8}},
+    {DRM_FORMAT_XRGB8888, {CL_BGRA, CL_UNORM_INT8}},
 };
 /// Those whose planes after the first are half as wide and half as high.
 constexpr uint32_t halved_fourccs[] = {VA_FOURCC_NV12, VA_FOURCC_P010, VA_FOURCC_I420, VA_FOURCC_YV12};
@@ -60,6 +63,32 @@ Ref<MemObject> import_tiled_plane(Context& context, const MemObject::Origin& ori
   return make_ref<MemObject>(context, origin, std::move(rows), layout.slice_pitch, traits);
 }
 
+Ref<MemObject> import_linear_plane(Context& context, const MemObject::Origin& origin, int descriptor, size_t offset,
+                                   const ImageLayout& layout) {
+  const size_t size = image_extent(layout);
+  const bool needs_i915 = !is_writable_file(descriptor) && offset + size <= size_of_file(descriptor);
+  const SurfaceFile file = needs_i915 ? map_surface_file(descriptor) : SurfaceFile{};
+  if (!file.writable)
+    return import_mem_object(context, origin, descriptor, offset, size, layout, CL_INVALID_VA_API_MEDIA_SURFACE_INTEL);
+  const Storage::Traits traits{
+      .image = layout, .padded = true, .descriptor = duplicate_descriptor(descriptor), .descriptor_offset = offset};
+  return make_ref<MemObject>(context, origin, HostMemory(file.pages, file.pages.get() + offset), size, traits);
+}
+
+VAStatus export_surface(VADisplay display, VASurfaceID surface, VADRMPRIMESurfaceDescriptor& exported) {
+  const auto ask = [&] {
+    return libva().vaExportSurfaceHandle(display, surface, VA_SURFACE_ATTRIB_MEM_TYPE_DRM_PRIME_2,
+                                         VA_EXPORT_SURFACE_READ_WRITE | VA_EXPORT_SURFACE_SEPARATE_LAYERS, &exported);
+  };
+  const VAStatus status = ask();
+  // The i965 driver gives a surface its memory only when something first uses it.
+  VAImage image{};
+  if (status != VA_STATUS_ERROR_INVALID_SURFACE || libva().vaDeriveImage(display, surface, &image) != VA_STATUS_SUCCESS)
+    return status;
+  libva().vaDestroyImage(display, image.image_id);
+  return ask();
+}
+
 Ref<MemObject> import_plane(Context& context, cl_mem_flags flags, VASurfaceID* surface, cl_uint plane) {
   constexpr cl_int code = CL_INVALID_VA_API_MEDIA_SURFACE_INTEL;
   auto* display = reinterpret_cast<VADisplay>(context.properties().get(CL_CONTEXT_VA_API_DISPLAY_INTEL, 0));
@@ -67,9 +96,7 @@ Ref<MemObject> import_plane(Context& context, cl_mem_flags flags, VASurfaceID* s
           CL_INVALID_VALUE, "a surface takes only one flag, for kernels' access");
   require(display && surface, code, display ? "the surface is null" : "the context was made with no VA display");
   VADRMPRIMESurfaceDescriptor exported{};
-  const VAStatus status =
-      libva().vaExportSurfaceHandle(display, *surface, VA_SURFACE_ATTRIB_MEM_TYPE_DRM_PRIME_2,
-                                    VA_EXPORT_SURFACE_READ_WRITE | VA_EXPORT_SURFACE_SEPARATE_LAYERS, &exported);
+  const VAStatus status = export_surface(display, *surface, exported);
   if (status != VA_STATUS_SUCCESS) fail(code, "cannot export surface ", *surface, ": ", libva().vaErrorStr(status));
   std::vector<Descriptor> files;
   for (const auto& object : std::span(exported.objects, exported.num_objects)) files.emplace_back(object.fd);
@@ -100,7 +127,7 @@ Ref<MemObject> import_plane(Context& context, cl_mem_flags flags, VASurfaceID* s
   if (modifier == I915_FORMAT_MOD_Y_TILED) return import_tiled_plane(context, origin, file, layer.offset[0], layout);
   require(modifier == DRM_FORMAT_MOD_LINEAR, code, "the surface is neither linear nor in Y tiles: its modifier is ",
           modifier);
-  return import_mem_object(context, origin, file, layer.offset[0], image_extent(layout), layout, code);
+  return import_linear_plane(context, origin, file, layer.offset[0], layout);
 }
 
 /// A GPU works on the tiles themselves. Any other device works on rows, which are copied from them and back.
@@ -109,13 +136,14 @@ void pass_tiles(MemObject& image, Device& device, bool acquiring) {
     image.storage().on_device(device, image.range(), acquiring ? Use::overwrite : Use::read);
   } else if (acquiring || !(image.flags() & CL_MEM_READ_ONLY)) {
     const Storage::Traits& traits = image.storage().traits();
-    require(acquiring || is_writable_file(traits.descriptor), CL_INVALID_OPERATION,
+    SurfaceFile& file = image.origin().va_plane->file;
+    if (!file.pages) file = map_surface_file(traits.descriptor);
+    require(acquiring || file.writable, CL_INVALID_OPERATION,
             "the media driver exports the surface read-only, so only its GPU can write it; use CL_MEM_READ_ONLY");
-    HostMemory& file = image.origin().va_plane->file;
-    if (!file) file = map_host_memory(traits.descriptor, size_of_file(traits.descriptor));
     std::byte* rows = image.on_host(acquiring ? Use::overwrite : Use::read);
     sync_dma_buf(traits.descriptor, DMA_BUF_SYNC_START, !acquiring);
-    copy_y_tiles(rows, *image.image(), file.get() + traits.descriptor_offset, image.image()->row_pitch, !acquiring);
+    copy_y_tiles(rows, *image.image(), file.pages.get() + traits.descriptor_offset, image.image()->row_pitch,
+                 file.swizzled, !acquiring);
     sync_dma_buf(traits.descriptor, DMA_BUF_SYNC_END, !acquiring);
   }
 }

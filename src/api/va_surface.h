@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "runtime/host_memory.h"
+#include "api/surface_file.h"
 #include "runtime/opencl.h"
 
 // The Khronos header needs the types of both.
@@ -26,7 +26,7 @@ struct VaPlane {
   VASurfaceID surface;
   cl_uint plane;
   std::atomic<bool> acquired = false;
-  HostMemory file;  ///< A surface in tiles, mapped once a device has needed its rows.
+  SurfaceFile file;  ///< A surface in tiles, mapped once a device has needed its rows.
 };
 
 }  // namespace cruller::api

@@ -55,6 +55,7 @@ void Batch::open() {
   }
   for (const Heap* heap : {&commands, &surfaces, &dynamic}) use(heap->object_);
   ++stamp_;
+  reading_count_ = 0;
 }
 
 void Batch::use(const ObjectRef& object, std::span<const std::pair<uint32_t, uint32_t>> fixups) {
@@ -78,7 +79,7 @@ void Batch::run(int64_t limit_ns) {
     submit();
     wait(limit_ns);
   } catch (...) {
-    // The kernel bans a context that has hung, and a batch that never ended may still be using the heaps.
+    // The kernel soon bans a context that hangs again, and a batch that never ended may still be using the heaps.
     close_context();
     discard();
     status_ = commands.object_ = surfaces.object_ = dynamic.object_ = nullptr;
@@ -130,30 +131,33 @@ void Batch::wait(int64_t limit_ns) {
   drm_i915_gem_wait request{status_->handle(), 0, limit_ns};
   // After any other failure the read below does the waiting.
   const int error = gpu_.try_call(DRM_IOCTL_I915_GEM_WAIT, &request);
-  require(error != ETIME, CL_OUT_OF_RESOURCES, "the GPU did not finish within ", limit_ns / 1'000'000, " ms");
+  if (error == ETIME) throw Hang(CL_OUT_OF_RESOURCES, "the GPU did not finish within ", limit_ns / 1'000'000, " ms");
 
   // The kernel signals a batch that it has reset as if it had ended. Only the stamp tells them apart.
-  uint32_t written = 0;
-  status_->read(0, std::as_writable_bytes(std::span(&written, 1)));
-  if (written == stamp_) return;
+  readings_.resize(readings_offset / 4 + reading_count_);
+  status_->read(0, std::as_writable_bytes(std::span(readings_)));
+  if (readings_[0] == stamp_) return void(readings_.erase(readings_.begin(), readings_.begin() + readings_offset / 4));
   drm_i915_reset_stats resets{};
   resets.ctx_id = *context_;
   const bool innocent = gpu_.try_call(DRM_IOCTL_I915_GET_RESET_STATS, &resets) == 0 && resets.batch_active == 0;
   require(!innocent, CL_OUT_OF_RESOURCES, "the GPU was reset for another program's hang, and the batch was lost");
   const std::string fault = gpu_.node().last_fault();
-  fail(CL_OUT_OF_RESOURCES,
-       "the GPU hung and was reset: ", fault.empty() ? "a kernel may have run for too long" : fault);
+  gpu_.note_hang();
+  throw Hang(CL_OUT_OF_RESOURCES,
+             "the GPU hung and was reset: ", fault.empty() ? "one work-group may have run for too long" : fault);
 }
 
 void Batch::open_context() {
   drm_i915_gem_context_create request{};
+  require(!gpu_.is_banned(), CL_DEVICE_NOT_AVAILABLE,
+          "after repeated hangs, i915 lets this process use the GPU no more; clGetDeviceIDs now gives the CPU device");
   gpu_.call(DRM_IOCTL_I915_GEM_CONTEXT_CREATE, &request, "make a GPU context");
   context_ = request.ctx_id;
-  // Where the kernel knows these, a hang is not replayed, and closing the context stops its work.
-  for (const uint64_t name : {I915_CONTEXT_PARAM_RECOVERABLE, I915_CONTEXT_PARAM_PERSISTENCE}) {
-    drm_i915_gem_context_param off{.ctx_id = request.ctx_id, .size = 0, .param = name, .value = 0};
-    gpu_.try_call(DRM_IOCTL_I915_GEM_CONTEXT_SETPARAM, &off);
-  }
+  // Where the kernel can, closing the context stops its work. It stays recoverable: otherwise each hang would ban it,
+  // and three bans end a process's use of the GPU. Nothing is replayed, since one batch is in flight at a time.
+  drm_i915_gem_context_param off{
+      .ctx_id = request.ctx_id, .size = 0, .param = I915_CONTEXT_PARAM_PERSISTENCE, .value = 0};
+  gpu_.try_call(DRM_IOCTL_I915_GEM_CONTEXT_SETPARAM, &off);
 }
 
 void Batch::close_context() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "drm/gpu.h"
+#include "runtime/opencl.h"
 
 namespace cruller::drm {
 
@@ -70,12 +71,18 @@ class Packet {
   uint32_t offset_;
 };
 
+/// The batch did not reach its end, and may be to blame.
+struct Hang : ClError {
+  using ClError::ClError;
+};
+
 /// Is filled, run and filled again. It has a GPU context of its own, so one queue's hang leaves the others be.
 class Batch {
  public:
   explicit Batch(Gpu& gpu) : gpu_(gpu) {}
   ~Batch() { close_context(); }
 
+  const Gpu& gpu() const { return gpu_; }
   const Design& design() const { return gpu_.design(); }
   const Generation& generation() const { return gpu_.generation(); }
   bool is_open() const { return !objects_.empty(); }
@@ -85,6 +92,10 @@ class Batch {
   /// Where the last command must write `stamp()`, to show that the batch ran to its end.
   Address stamp_address() const { return {status_}; }
   uint32_t stamp() const { return stamp_; }
+  /// Where a command may write the GPU's clock.
+  Address add_clock_reading() { return {status_, readings_offset + 4 * reading_count_++}; }
+  /// From the latest run's reading `index` to its next.
+  uint64_t elapsed_ns(size_t index) const { return gpu_.ticks_to_ns(readings_[index + 1] - readings_[index]); }
 
   /// Submits the batch and waits for it, for ever if the limit is negative. It is then closed, whatever happened.
   void run(int64_t limit_ns);
@@ -102,6 +113,8 @@ class Batch {
     std::vector<drm_i915_gem_relocation_entry> relocations{};
   };
 
+  static constexpr size_t readings_offset = 8;  ///< After the stamp. `commands` is full before the page is.
+
   void submit();
   void wait(int64_t limit_ns);
   void open_context();
@@ -111,6 +124,8 @@ class Batch {
   std::optional<uint32_t> context_;
   ObjectRef status_;
   uint32_t stamp_ = 0;
+  size_t reading_count_ = 0;
+  std::vector<uint32_t> readings_;
   std::map<uint32_t, Used> objects_;
 };
 

@@ -5,7 +5,8 @@
 namespace cruller::drm {
 namespace {
 
-constexpr Generation gen7{.target = "gen7", .version = 70, .scratch = {1 << 10, 12 << 10, false}};
+constexpr Generation gen7{
+    .target = "gen7", .version = 70, .scratch = {1 << 10, 12 << 10, false}, .writes_images_through_render_cache = true};
 constexpr Generation gen7_5{
     .target = "gen7.5", .version = 75, .scratch = {2 << 10, 2 << 20, true}, .has_channel_selects = true};
 constexpr Generation gen8{.target = "gen8",
@@ -27,6 +28,7 @@ constexpr Generation gen9 = [] {
   next.layout = Layout::gen9;
   next.max_3d_side = 16384;
   next.masks_pipeline_select = next.doubles_local_memory = next.packs_1d_layers = true;
+  next.stalls_to_invalidate_textures = next.preempts_between_groups = true;
   return next;
 }();
 
@@ -37,24 +39,26 @@ constexpr L3Partition bay_trail_l3{0x02040040, 0x02040001, 0x00d30000};
 constexpr L3Partition haswell_l3{0x02040040, 0x020400a1, 0x00610000};
 constexpr L3Partition braswell_l3{0x60000060, 0x60000021};
 constexpr L3Partition core_l3{0x80000340, 0x60000321};
+constexpr L3Partition single_bank_l3{0x60000340, 0x60000321};  // Broxton's volume 6, "Single-Bank Allocation Options".
 
-constexpr Design ivy_bridge_gt1{"Ivy Bridge", gen7, 6, 64, 1, ivy_bridge_l3};
-constexpr Design ivy_bridge{"Ivy Bridge", gen7, 8, 64, 1, ivy_bridge_l3};
-constexpr Design bay_trail{"Bay Trail", gen7, 8, 32, 1, bay_trail_l3};
-constexpr Design haswell{"Haswell", gen7_5, 7, 128, 1, haswell_l3};
-constexpr Design broadwell{"Broadwell", gen8, 7, 56, 0x18, core_l3};
-constexpr Design braswell{"Braswell", gen8, 7, 56, 0x18, braswell_l3};
-constexpr Design skylake{"Skylake", gen9, 7, 56, 2, core_l3};
-constexpr Design kaby_lake{"Kaby Lake", gen9, 7, 56, 2, core_l3};
-constexpr Design coffee_lake{"Coffee Lake", gen9, 7, 56, 2, core_l3};
-constexpr Design apollo_lake{"Apollo Lake", gen9, 6, 36, 2, core_l3};
-constexpr Design gemini_lake{"Gemini Lake", gen9, 6, 36, 2, core_l3};
+constexpr Design ivy_bridge_gt1{"Ivy Bridge", gen7, 6, 64, 1, ivy_bridge_l3, "ivb-gt1", 992};
+constexpr Design ivy_bridge{"Ivy Bridge", gen7, 8, 64, 1, ivy_bridge_l3, "ivb"};
+constexpr Design bay_trail{"Bay Trail", gen7, 8, 32, 1, bay_trail_l3, "byt", 992};
+constexpr Design haswell{"Haswell", gen7_5, 7, 128, 1, haswell_l3, "hsw"};
+constexpr Design broadwell{"Broadwell", gen8, 7, 56, 0x18, core_l3, "bdw"};
+constexpr Design braswell{"Braswell", gen8, 7, 56, 0x18, braswell_l3, "chv"};
+constexpr Design skylake{"Skylake", gen9, 7, 56, 2, core_l3, "skl"};
+constexpr Design kaby_lake{"Kaby Lake", gen9, 7, 56, 2, core_l3, "skl"};
+constexpr Design coffee_lake{"Coffee Lake", gen9, 7, 56, 2, core_l3, "skl"};
+constexpr Design apollo_lake{"Apollo Lake", gen9, 6, 36, 2, core_l3, "bxt"};
+constexpr Design apollo_lake_2x6{"Apollo Lake", gen9, 6, 36, 2, single_bank_l3, "bxt-2x6"};
+constexpr Design gemini_lake{"Gemini Lake", gen9, 6, 36, 2, core_l3, "bxt"};
 
 // Gen9 numbers its threads as if each slice had four subslices (MEDIA_VFE_STATE, Scratch Space Base Pointer).
 constexpr Chip known_chips[] = {
     {ivy_bridge_gt1, "GT1", 1, 6, "0152 0156 015a"},
     {ivy_bridge, "GT2", 2, 16, "0162 0166 016a"},
-    {bay_trail, "", 1, 4, "0155 0157 0f31 0f32 0f33"},
+    {bay_trail, "", 1, 4, "0155 0157 0f30 0f31 0f32 0f33"},
     {haswell, "GT1", 1, 10,
      "0402 0406 040a 040b 040e 0a02 0a06 0a0a 0a0b 0a0e 0c02 0c06 0c0a 0c0b 0c0e 0d02 0d06 0d0a 0d0b 0d0e"},
     {haswell, "GT2", 2, 20,
@@ -80,7 +84,7 @@ constexpr Chip known_chips[] = {
      "9bf6"},
     {coffee_lake, "GT3", 8, 48, "3ea2 3ea5 3ea6 3ea7 3ea8"},
     {apollo_lake, "3x6", 4, 18, "0a84 1a84 5a84"},
-    {apollo_lake, "2x6", 4, 12, "1a85 5a85"},
+    {apollo_lake_2x6, "2x6", 4, 12, "1a85 5a85"},
     {gemini_lake, "3x6", 4, 18, "3184"},
     {gemini_lake, "2x6", 4, 12, "3185"},
 };

@@ -39,6 +39,9 @@ struct Generation {
   bool has_channel_selects = false;
   bool has_plain_tiles = false;  ///< Gen7 may swizzle a tile's addresses by the memory's channels.
   bool has_image_fence = false;
+  bool writes_images_through_render_cache = false;
+  bool stalls_to_invalidate_textures = false;
+  bool preempts_between_groups = false;
   bool masks_pipeline_select = false;
   bool doubles_local_memory = false;  ///< Shared Local Memory Size is an exponent, and not a count of 4 KiB.
   bool packs_1d_layers = false;       ///< They lie side by side, and their pitch counts pixels.
@@ -54,6 +57,8 @@ struct Design {
   /// Cached in L3, and beyond it as the page tables say, so that snooped pages stay coherent where no LLC is shared.
   uint32_t memory_control;
   L3Partition l3;
+  std::string_view simulated_as;
+  unsigned curbe_registers = 2016;  ///< What the URB leaves for it.
 };
 
 struct Chip {

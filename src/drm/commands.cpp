@@ -18,6 +18,7 @@ struct Opcode {
 constexpr Opcode MI_BATCH_BUFFER_END{0x0500, {1, 1, 1}};
 constexpr Opcode MI_MATH{0x0d00, {5, 5, 5}};  // With four instructions.
 constexpr Opcode MI_LOAD_REGISTER_IMM{0x1100, {3, 3, 3}};
+constexpr Opcode MI_STORE_REGISTER_MEM{0x1200, {3, 4, 4}};
 constexpr Opcode MI_LOAD_REGISTER_REG{0x1500, {3, 3, 3}};
 constexpr Opcode STATE_BASE_ADDRESS{0x6101, {10, 16, 19}};
 constexpr Opcode PIPELINE_SELECT{0x6904, {1, 1, 1}};
@@ -163,9 +164,16 @@ std::pair<uint32_t, uint32_t> encode_scratch_size(const Design& design, uint32_t
   return {std::countr_zero(given / unit), given};
 }
 
-void emit_pipe_control(Batch& batch, uint32_t flags) { command(batch, PIPE_CONTROL).set(whole_dword(1, 1), flags); }
+void emit_pipe_control(Batch& batch, uint32_t flags) {
+  if ((flags & texture_cache_invalidation) && batch.generation().stalls_to_invalidate_textures)
+    flags |= command_streamer_stall;
+  command(batch, PIPE_CONTROL).set(whole_dword(1, 1), flags);
+}
 
 void emit_batch_start(Batch& batch) {
+  constexpr uint32_t CS_CHICKEN1 = 0x2580;
+  constexpr uint32_t thread_group_preemption = 6 << 16 | 2;  // The high word says which bits are written.
+  if (batch.gpu().preempts_between_groups()) load_register(batch, CS_CHICKEN1, thread_group_preemption);
   select_gpgpu(batch);
   set_base_addresses(batch);
 }
@@ -235,8 +243,17 @@ void emit_walker(Batch& batch, const Walker& walker) {
       .set(bottom_execution_mask, UINT32_MAX);
   for (int axis = 0; axis < 3; ++axis) packet.set(thread_group_id_dimension[axis], walker.groups[axis]);
   command(batch, MEDIA_STATE_FLUSH);
-  emit_pipe_control(batch, dc_flush | command_streamer_stall);
+  const bool used_render_cache = walker.writes_images && batch.generation().writes_images_through_render_cache;
+  emit_pipe_control(batch, dc_flush | command_streamer_stall | (used_render_cache ? render_target_cache_flush : 0));
   if (walker.fences_images) set_read_only_shortcut(batch, true);
+}
+
+void emit_clock_reading(Batch& batch) {
+  constexpr uint32_t TIMESTAMP = 0x2358;
+  constexpr Field memory_address{2, 2, 2, 30};
+  command(batch, MI_STORE_REGISTER_MEM)
+      .set(whole_dword(1, 1), TIMESTAMP)
+      .point(memory_address, batch.add_clock_reading());
 }
 
 void emit_batch_end(Batch& batch) {

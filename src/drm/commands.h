@@ -43,6 +43,7 @@ struct Walker {
   uint32_t local_memory_size = 0;
   bool uses_barrier = false;
   bool fences_images = false;
+  bool writes_images = false;
   uint32_t simd_width = 8;
   uint32_t work_items = 1;  ///< Of a group.
   std::array<uint32_t, 3> groups{};
@@ -60,8 +61,10 @@ void emit_batch_start(Batch& batch);
 // These two need an idle pipeline.
 void emit_l3_partition(Batch& batch, bool with_local_memory);
 void emit_front_end(Batch& batch, const FrontEnd& front_end);
-/// The pipeline is idle after it, and its writes have left the data cache.
+/// The pipeline is idle after it, and its writes have left the caches that they went through.
 void emit_walker(Batch& batch, const Walker& walker);
+/// Of an idle pipeline.
+void emit_clock_reading(Batch& batch);
 void emit_batch_end(Batch& batch);
 
 }  // namespace cruller::drm

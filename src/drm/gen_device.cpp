@@ -62,6 +62,13 @@ class GenDevice : public Device {
     return std::make_unique<GenMemory>(gpu_, storage);
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<GenStream>(*this, gpu_); }
+  bool is_available() const override { return !gpu_.is_banned(); }
+  size_t max_group_size(const KernelInfo& kernel) const override {
+    if (gpu_.generation().has_indirect_data) return limits_.max_group_size;
+    const size_t threads =
+        gpu_.design().curbe_registers / curbe_registers_of_thread(checked_kernel_code(kernel), kernel.simd_width);
+    return std::min(limits_.max_group_size, threads * kernel.simd_width);
+  }
   uint64_t spill_size(const KernelInfo& kernel) const override { return checked_kernel_code(kernel).scratch_size; }
 
  private:

@@ -105,7 +105,7 @@ void GenMemory::transfer_image(bool to_gpu) {
   std::vector<std::byte> bytes(own_image_size(own));
   if (!to_gpu) object_->read(start_, bytes);
   if (tiling_ == Tiling::y_major) {
-    copy_y_tiles(storage_.host_address(), host, bytes.data(), own.row_pitch, to_gpu);
+    copy_y_tiles(storage_.host_address(), host, bytes.data(), own.row_pitch, object_->is_swizzled(), to_gpu);
   } else {
     const Place here = host_place(storage_.host_address(), host.row_pitch, host.slice_pitch);
     const Place there = host_place(bytes.data(), own.row_pitch, own.slice_pitch);

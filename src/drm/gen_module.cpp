@@ -28,7 +28,8 @@ gen::KernelCode checked_kernel_code(const KernelInfo& kernel) {
   return code;
 }
 
-GenModule::GenModule(Gpu& gpu, std::shared_ptr<const ProgramBinary> program) : Module(std::move(program)) {
+GenModule::GenModule(Gpu& gpu, std::shared_ptr<const ProgramBinary> program)
+    : Module(std::move(program)), paces_(binary().kernels.size()) {
   auto image = decode<gen::CodeImage>(binary().code, "the program's code");
   for (const KernelInfo& kernel : binary().kernels) {
     kernels_.push_back(checked_kernel_code(kernel));

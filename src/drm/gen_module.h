@@ -2,6 +2,7 @@
 
 #include "common/gen_abi.h"
 #include "drm/batch.h"
+#include "drm/pace.h"
 #include "runtime/command.h"
 
 namespace cruller::drm {
@@ -15,11 +16,13 @@ class GenModule : public Module {
 
   const gen::KernelCode& code(uint32_t kernel) const { return kernels_[kernel]; }
   Address entry(uint32_t kernel) const { return {instructions_, kernels_[kernel].entry}; }
+  Pace& pace(uint32_t kernel) const { return paces_[kernel]; }
   /// Adds the data to the batch.
   Address use_data(Batch& batch) const;
 
  private:
   std::vector<gen::KernelCode> kernels_;
+  mutable std::vector<Pace> paces_;
   ObjectRef instructions_;
   ObjectRef data_;
   std::vector<std::pair<uint32_t, uint32_t>> fixups_;  ///< Places among constants, and the offsets that they point to.

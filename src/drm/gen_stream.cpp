@@ -2,33 +2,66 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <set>
 
 #include "common/kernel_io.h"
+#include "common/text.h"
 #include "drm/gen_memory.h"
 #include "runtime/printf.h"
 
 namespace cruller::drm {
 namespace {
 
-// The most that one launch adds to each heap.
-constexpr size_t launch_command_room = 8 << 10;
-constexpr size_t launch_surface_room = 20 << 10;
-constexpr size_t launch_dynamic_room = 768 << 10;
+// The most that one slice, and the batch's end, add to each heap.
+constexpr size_t slice_command_room = 2 << 10;
+constexpr size_t slice_surface_room = 20 << 10;
+constexpr size_t slice_dynamic_room = 128 << 10;
+
+Pace& pace_of(const Launch& launch) { return static_cast<const GenModule&>(*launch.module).pace(launch.kernel_index); }
+
+bool is_written_image(const KernelArg& arg) { return arg.kind == ArgKind::image && arg.access != Access::read_only; }
+
+uint32_t threads_in_group(const Launch& launch, const Slice& slice) {
+  const auto& [x, y, z] = slice.shape.local_size;
+  return divide_up(x * y * z, launch.kernel().simd_width);
+}
 
 }  // namespace
 
 void GenStream::launch(const Launch& launch, Counters& counters) {
-  if (batch_.commands.room() < launch_command_room || batch_.surfaces.room() < launch_surface_room ||
-      batch_.dynamic.room() < launch_dynamic_room)
-    finish();
   try {
-    if (!batch_.is_open()) start_batch();
-    record(launch, counters);
+    pace_of(launch).expect(launch);
+    for (const Slice& whole : split_range(launch.range)) record_in_slices(launch, counters, whole);
     if (launch.kernel().uses_printf) print(launch);
   } catch (...) {
     batch_.discard();  // It may end in half a command. The queue fails all the launches that it held.
     printf_buffer_ = nullptr;
     throw;
+  }
+}
+
+bool GenStream::has_room() const {
+  return batch_.commands.room() >= slice_command_room && batch_.surfaces.room() >= slice_surface_room &&
+         batch_.dynamic.room() >= slice_dynamic_room;
+}
+
+void GenStream::record_in_slices(const Launch& launch, Counters& counters, const Slice& whole) {
+  const Pace& pace = pace_of(launch);
+  const unsigned wave = gpu_.threads();
+  const uint32_t group_threads = threads_in_group(launch, whole);
+  for (uint64_t done = 0; done < whole.group_count();) {
+    if (!batch_.is_open()) start_batch();
+    // Less than a wave would end no sooner.
+    const uint64_t least = std::clamp<uint64_t>(wave / group_threads, 1, whole.group_count() - done);
+    const double left_ns = batch_budget_ns - planned_ns_;
+    if (!has_room() || (!launches_.empty() && pace.cost_ns(least * group_threads, wave) > left_ns)) {
+      finish();
+      continue;
+    }
+    const Slice slice = whole.part(done, std::max(least, pace.threads_within(left_ns, wave) / group_threads));
+    record(launch, counters, slice);
+    planned_ns_ += pace.cost_ns(slice.group_count() * group_threads, wave);
+    done += slice.group_count();
   }
 }
 
@@ -40,6 +73,7 @@ void GenStream::start_batch() {
   has_local_memory_.reset();
   front_end_ = {};
   launches_.clear();
+  planned_ns_ = 0;
 }
 
 std::vector<uint32_t> GenStream::bind(const Launch& launch, Inputs& inputs) {
@@ -95,7 +129,7 @@ void GenStream::set_pipeline_state(const gen::KernelCode& code, const Walker& wa
   if (wanted != front_end_) emit_front_end(batch_, front_end_ = wanted);
 }
 
-void GenStream::record(const Launch& launch, Counters& counters) {
+void GenStream::record(const Launch& launch, Counters& counters, const Slice& slice) {
   const auto& module = static_cast<const GenModule&>(*launch.module);
   const gen::KernelCode& code = module.code(launch.kernel_index);
   Inputs inputs(launch);
@@ -109,19 +143,22 @@ void GenStream::record(const Launch& launch, Counters& counters) {
                 .local_memory_size = static_cast<uint32_t>(launch.local_memory_size),
                 .uses_barrier = code.uses_barrier,
                 .fences_images = gen::fences_images(launch.kernel()) && gpu_.generation().has_image_fence,
-                .simd_width = launch.kernel().simd_width};
-  for (const auto& [shape, groups] : split_range(launch.range)) {
-    walker.groups = groups;
-    walker.work_items = shape.local_size[0] * shape.local_size[1] * shape.local_size[2];
-    inputs.set_shape(shape);
-    inputs.add_payload(batch_, code, shape.local_size, walker);
-    // The sampler's cache does not see what earlier walkers of this batch wrote.
-    if (surfaces.size() > 1 && has_local_memory_.has_value()) emit_pipe_control(batch_, texture_cache_invalidation);
-    set_pipeline_state(code, walker);
-    emit_walker(batch_, walker);
-    counters.threads += uint64_t{walker.threads()} * groups[0] * groups[1] * groups[2];
+                .writes_images = std::ranges::any_of(launch.kernel().args, is_written_image),
+                .simd_width = launch.kernel().simd_width,
+                .work_items = slice.shape.local_size[0] * slice.shape.local_size[1] * slice.shape.local_size[2],
+                .groups = slice.groups};
+  inputs.set_shape(slice.shape);
+  inputs.add_payload(batch_, code, slice.shape.local_size, walker);
+  // The sampler's cache does not see what earlier walkers of this batch wrote.
+  if (surfaces.size() > 1 && !launches_.empty()) emit_pipe_control(batch_, texture_cache_invalidation);
+  set_pipeline_state(code, walker);
+  if (launches_.empty() || launches_.back().launch != &launch) {
+    emit_clock_reading(batch_);
+    launches_.push_back({&launch, &counters, 0});
   }
-  launches_.push_back(&counters);
+  emit_walker(batch_, walker);
+  launches_.back().threads += walker.threads() * slice.group_count();
+  counters.threads += walker.threads() * slice.group_count();
 }
 
 void GenStream::print(const Launch& launch) {
@@ -134,17 +171,36 @@ void GenStream::print(const Launch& launch) {
   printf_buffer_->write(0, used);
 }
 
+void GenStream::run_batch() {
+  try {
+    batch_.run(time_limit_);
+  } catch (const Hang& hang) {
+    std::set<std::string> names;
+    for (const Timed& timed : launches_) {
+      names.insert(timed.launch->kernel().name);
+      pace_of(*timed.launch).forget();
+    }
+    fail(CL_OUT_OF_RESOURCES, hang.what(), " (in ", join(names, " or "),
+         "); what the batch wrote is undefined, and later commands get a new GPU context");
+  }
+}
+
 void GenStream::finish() {
   if (!batch_.is_open()) return;
+  emit_clock_reading(batch_);
+  if (has_local_memory_ == true && !gpu_.isolates_contexts()) emit_l3_partition(batch_, false);
   emit_batch_end(batch_);
   const Node::Tally before = gpu_.node().tally();
   front_end_ = {};
-  batch_.run(time_limit_);
+  run_batch();
+  for (size_t i = 0; i < launches_.size(); ++i)
+    pace_of(*launches_[i].launch).observe(launches_[i].threads, batch_.elapsed_ns(i), gpu_.threads());
   if (launches_.size() != 1) return;
   const Node::Tally after = gpu_.node().tally();
-  launches_[0]->instructions = after.instructions - before.instructions;
-  launches_[0]->sends = after.sends - before.sends;
-  launches_[0]->bytes_moved = after.bytes - before.bytes;
+  Counters& counters = *launches_[0].counters;
+  counters.instructions += after.instructions - before.instructions;
+  counters.sends += after.sends - before.sends;
+  counters.bytes_moved += after.bytes - before.bytes;
 }
 
 }  // namespace cruller::drm

@@ -5,7 +5,7 @@
 
 namespace cruller::drm {
 
-/// Records launches in a batch, and runs it when the queue wants them finished or it is full.
+/// Records launches in a batch, and runs it when the queue wants them finished, or it has no more room or time.
 class GenStream : public Stream {
  public:
   GenStream(Device& device, Gpu& gpu) : device_(device), gpu_(gpu), batch_(gpu) {}
@@ -16,7 +16,17 @@ class GenStream : public Stream {
   void set_time_limit(int64_t nanoseconds) override { time_limit_ = nanoseconds; }
 
  private:
-  void record(const Launch& launch, Counters& counters);
+  /// A launch, or the part of it that is in this batch.
+  struct Timed {
+    const Launch* launch;
+    Counters* counters;
+    uint64_t threads;
+  };
+
+  void record_in_slices(const Launch& launch, Counters& counters, const Slice& whole);
+  void record(const Launch& launch, Counters& counters, const Slice& slice);
+  bool has_room() const;
+  void run_batch();
   void start_batch();
   /// Returns the surfaces of the binding table.
   std::vector<uint32_t> bind(const Launch& launch, Inputs& inputs);
@@ -35,7 +45,8 @@ class GenStream : public Stream {
   uint32_t sampler_table_ = 0;
   std::optional<bool> has_local_memory_;
   FrontEnd front_end_;
-  std::vector<Counters*> launches_;
+  std::vector<Timed> launches_;
+  double planned_ns_ = 0;
 };
 
 }  // namespace cruller::drm

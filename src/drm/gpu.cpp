@@ -14,6 +14,16 @@
 #include "runtime/system.h"
 
 namespace cruller::drm {
+namespace {
+
+drm_i915_gem_get_tiling tiling_of(const Gpu& gpu, uint32_t handle) {
+  drm_i915_gem_get_tiling request{};
+  request.handle = handle;
+  gpu.call(DRM_IOCTL_I915_GEM_GET_TILING, &request, "learn a buffer's tiling");
+  return request;
+}
+
+}  // namespace
 
 Object::~Object() {
   const std::lock_guard lock(gpu_.mutex_);
@@ -34,12 +44,8 @@ void Object::read(uint64_t offset, std::span<std::byte> bytes) {
   gpu_.call(DRM_IOCTL_I915_GEM_PREAD, &request, "read the GPU's memory");
 }
 
-Tiling Object::tiling() {
-  drm_i915_gem_get_tiling request{};
-  request.handle = handle_;
-  gpu_.call(DRM_IOCTL_I915_GEM_GET_TILING, &request, "learn a buffer's tiling");
-  return static_cast<Tiling>(request.tiling_mode);
-}
+Tiling Object::tiling() { return static_cast<Tiling>(tiling_of(gpu_, handle_).tiling_mode); }
+bool Object::is_swizzled() { return tiling_of(gpu_, handle_).swizzle_mode != I915_BIT_6_SWIZZLE_NONE; }
 
 Gpu::Gpu(std::unique_ptr<Node> node) : node_(std::move(node)), addresses_(gen::null_page_size, gen::window_size) {
   char name[32] = {};
@@ -56,6 +62,10 @@ Gpu::Gpu(std::unique_ptr<Node> node) : node_(std::move(node)), addresses_(gen::n
     throw Error("its chip, ", name, ", is not among those from Ivy Bridge to Coffee Lake");
   }
   eus_ = parameter(I915_PARAM_EU_TOTAL).value_or(chip_->eus);
+  preempts_ = generation().preempts_between_groups &&
+              (parameter(I915_PARAM_HAS_SCHEDULER).value_or(0) & I915_SCHEDULER_CAP_PREEMPTION);
+  isolates_ = parameter(I915_PARAM_HAS_CONTEXT_ISOLATION).has_value();
+  timestamp_frequency_ = parameter(I915_PARAM_CS_TIMESTAMP_FREQUENCY).value_or(12'500'000);
   can_pin_ = parameter(I915_PARAM_HAS_EXEC_SOFTPIN).has_value();
   if (pins() && (!can_pin_ || parameter(I915_PARAM_HAS_ALIASING_PPGTT) < I915_GEM_PPGTT_FULL)) {
     throw Error("its kernel gives a process no GPU addresses of its own (Linux 4.5 or later does)");
@@ -73,6 +83,15 @@ void Gpu::call(unsigned long request, void* argument, const char* purpose) const
   if (error == 0) return;
   fail(error == ENOMEM || error == ENOSPC ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES, "cannot ", purpose,
        ": ", std::strerror(error));
+}
+
+bool Gpu::is_banned() const {
+  if (!has_hung_) return false;
+  drm_i915_gem_context_create made{};
+  if (const int error = try_call(DRM_IOCTL_I915_GEM_CONTEXT_CREATE, &made)) return error == EIO;
+  drm_i915_gem_context_destroy unwanted{made.ctx_id, 0};
+  insist(DRM_IOCTL_I915_GEM_CONTEXT_DESTROY, &unwanted);
+  return false;
 }
 
 void Gpu::insist(unsigned long request, void* argument) const noexcept {

@@ -37,6 +37,8 @@ class Object {
   void write(uint64_t offset, std::span<const std::byte> bytes);
   void read(uint64_t offset, std::span<std::byte> bytes);
   Tiling tiling();
+  /// Whether bit 6 of its tiles' addresses is swizzled.
+  bool is_swizzled();
 
  private:
   friend Gpu;
@@ -65,6 +67,14 @@ class Gpu {
   unsigned threads() const { return eus_ * design().threads_per_eu; }
   bool pins() const { return generation().has_own_addresses; }
   bool can_pin() const { return can_pin_; }
+  bool preempts_between_groups() const { return preempts_; }
+  /// Otherwise the state that one context leaves may reach a new one, of any process.
+  bool isolates_contexts() const { return isolates_; }
+  uint64_t ticks_to_ns(uint32_t ticks) const { return ticks * uint64_t{1'000'000'000} / timestamp_frequency_; }
+
+  void note_hang() { has_hung_ = true; }
+  /// After several hangs in a short time, i915 gives a process no more contexts.
+  bool is_banned() const;
 
   /// Returns 0 or an `errno` value, having repeated a request that was only interrupted.
   int try_call(unsigned long request, void* argument) const { return node_->retry(request, argument); }
@@ -92,6 +102,10 @@ class Gpu {
   uint16_t pci_id_;
   unsigned eus_;
   bool can_pin_;
+  bool preempts_;
+  bool isolates_;
+  unsigned timestamp_frequency_;
+  std::atomic<bool> has_hung_ = false;
   std::recursive_mutex mutex_;
   AddressSpace addresses_;
   /// The kernel gives one handle for all imports of a buffer, and the first close ends it.

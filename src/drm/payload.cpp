@@ -64,28 +64,9 @@ void Inputs::add_payload(Batch& batch, const gen::KernelCode& code, const std::a
   }
 }
 
-std::vector<std::pair<gen::Launch, std::array<uint32_t, 3>>> split_range(const Range& range) {
-  std::vector<std::pair<gen::Launch, std::array<uint32_t, 3>>> walkers;
-  for (unsigned edges = 0; edges < 8; ++edges) {
-    gen::Launch shape{};
-    std::array<uint32_t, 3> groups{};
-    shape.work_dim = range.dimensions;
-    for (int axis = 0; axis < 3; ++axis) {
-      const uint32_t whole = range.global[axis] / range.group[axis];
-      const uint32_t rest = range.global[axis] % range.group[axis];
-      const bool edge = edges >> axis & 1;
-      shape.global_offset[axis] = range.offset[axis];
-      shape.global_size[axis] = range.global[axis];
-      shape.group_size[axis] = range.group[axis];
-      shape.group_count[axis] = whole + (rest > 0);
-      shape.local_size[axis] = edge ? rest : range.group[axis];
-      shape.first_group[axis] = edge ? whole : 0;
-      shape.first_id[axis] = range.offset[axis] + shape.first_group[axis] * range.group[axis];
-      groups[axis] = edge ? rest > 0 : whole;
-    }
-    if (std::ranges::count(groups, 0) == 0) walkers.emplace_back(shape, groups);
-  }
-  return walkers;
+unsigned curbe_registers_of_thread(const gen::KernelCode& code, unsigned simd_width) {
+  return code.local_id_count * divide_up(simd_width * sizeof(uint16_t), gen::register_size) +
+         divide_up(4 * code.constants.size(), gen::register_size);
 }
 
 }  // namespace cruller::drm

@@ -28,7 +28,7 @@ class Inputs {
   std::vector<std::pair<uint32_t, Address>> addresses_;
 };
 
-/// The walkers of a range: one, or up to eight if its last groups are smaller.
-std::vector<std::pair<gen::Launch, std::array<uint32_t, 3>>> split_range(const Range& range);
+/// The registers of the CURBE that each thread takes, where there is no indirect data.
+unsigned curbe_registers_of_thread(const gen::KernelCode& code, unsigned simd_width);
 
 }  // namespace cruller::drm

@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::string_view verdict_magic = "cruller-self-test 1\n";
 
+bool self_test_is_waived = false;
+
 std::string verdict_path(const Device& device, const std::string& folder) {
   utsname system{};
   uname(&system);
@@ -66,10 +68,13 @@ std::string remembered_verdict(Device& device, const std::string& folder) {
 }  // namespace
 
 void require_self_test(Device& device, const std::string& folder) {
+  if (self_test_is_waived) return;
   const std::string verdict = folder.empty() ? short_test_verdict(device) : remembered_verdict(device, folder);
   if (verdict != "passed")
     throw Error("it failed its self-test (", verdict, "); `cruller doctor --gpu-test` tries again");
 }
+
+void waive_self_test() { self_test_is_waived = true; }
 
 void forget_self_test(const Device& device, const std::string& folder) {
   if (!folder.empty()) unlink(verdict_path(device, folder).c_str());

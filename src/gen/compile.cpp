@@ -83,6 +83,7 @@ std::optional<Compiled> compile_for_lanes(Program program, const Request& reques
   });
   Compiled compiled{program, std::move(program), std::move(code)};
   split(compiled.program);
+  if (request.generation.reads_flags_before_end) read_flags_before_end(compiled.program);
   if (scratch_size > dispatched_size) widen_scratch(compiled.program, scratch_size - dispatched_size);
   validate(compiled.program);
   return compiled;

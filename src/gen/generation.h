@@ -20,7 +20,7 @@ struct Generation {
   // The EU.
   unsigned jmpi_unit = 1;           ///< In bytes.
   unsigned max_ternary_lanes = 16;  ///< Of three-source instructions.
-  unsigned max_compare_lanes = 16;  ///< Of a `cmp` that writes a register (WaCMPInstFlagDepClearedEarly).
+  unsigned max_compare_lanes = 16;  ///< Of a `cmp` to anything but `null:d` (WaCMPInstFlagDepClearedEarly).
   bool has_goto = false;            ///< Otherwise control flow must be structured, for `if` and `endif`.
   bool has_doubles = false;
   bool has_half_type = false;        ///< Otherwise there are `f16to32` and `f32to16`.
@@ -31,6 +31,8 @@ struct Generation {
   bool keeps_denormals = false;     ///< The driver sets Denorm Mode.
   bool has_second_accumulator = false;
   bool compare_needs_switch = false;      ///< WaCMPInstNullDstForcesThreadSwitch.
+  bool reads_flags_before_end = false;    ///< WaClearArfDependenciesBeforeEot.
+  bool clears_notification = false;       ///< WaResetN0BeforeGatewayMessage.
   bool needs_local_memory_index = false;  ///< The kernel must copy it from r0.0 to sr0.1.
 
   // Messages.
@@ -72,6 +74,7 @@ inline constexpr Generation gen8{.target = "gen8",
                                  .has_free_regions = true,
                                  .keeps_denormals = true,
                                  .has_second_accumulator = true,
+                                 .reads_flags_before_end = true,
                                  .has_data_port_1 = true,
                                  .has_image_fence = true};
 
@@ -79,6 +82,7 @@ inline constexpr Generation gen9 = [] {
   Generation next = gen8;
   next.target = "gen9";
   next.has_split_send = next.has_level_zero_sampling = next.has_headerless_typed_messages = true;
+  next.clears_notification = true;
   next.barrier_id_mask = 0x8f000000;
   return next;
 }();

@@ -98,6 +98,9 @@ class Device {
   /// Whether binaries for `name` run here, though they may not be the best.
   bool runs_target(std::string_view name) const;
 
+  /// False once the system has taken the device away from this process.
+  virtual bool is_available() const { return true; }
+
   /// Throws Error if the binary makes no sense.
   virtual Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) = 0;
   /// Called by Storage::on_device. A device that works on the host's version has no need of it.

@@ -21,6 +21,23 @@ struct Counters {
   uint64_t sends = 0;
   uint64_t bytes_read = 0;  ///< By messages.
   uint64_t bytes_written = 0;
+  uint64_t nanoseconds = 0;  ///< By the simulated clock, which serves the watchdog and is no measure of speed.
+  uint64_t longest_batch_ns = 0;
+};
+
+/// How the simulated machine behaves where hardware may vary. docs/gen.md names the variable for each.
+struct Conditions {
+  enum class Sabotage : uint8_t { none, wrong, hang, freeze };
+
+  /// Throws Error if a variable makes no sense.
+  static Conditions from_environment();
+
+  uint64_t seed = 1;  ///< With 0, threads run in order, writes land at once and the sampler has no cache.
+  uint64_t instruction_ns = 1;
+  Sabotage sabotage = Sabotage::none;
+  std::string victim{};       ///< The mnemonic of the instructions that are sabotaged.
+  uint32_t waived = 0;        ///< A bit for each Erratum.
+  std::string census_file{};  ///< Gets the form of each instruction of each kernel that runs.
 };
 
 /// One field of a command, or of the state that a walker uses, named as in Intel's manual.
@@ -42,8 +59,9 @@ using Injector = std::function<int(unsigned long request)>;
 /// is dropped, and GET_RESET_STATS counts it in its context's `batch_active`. `last_fault` then says what and where.
 class Simulator {
  public:
-  /// Null if `chip` is none of `chip_names`.
+  /// Null if there is no such chip. Each is a client of its own, with the conditions that the environment sets.
   static std::unique_ptr<Simulator> open(std::string_view chip);
+  /// One of each design. `open` also takes the smaller sizes of chip.h.
   static std::vector<std::string_view> chip_names();
   virtual ~Simulator() = default;
 
@@ -58,8 +76,12 @@ class Simulator {
   /// Buffer objects, contexts and sync objects that are still open.
   virtual size_t open_handles() const = 0;
 
+  virtual void set_conditions(const Conditions& conditions) = 0;
   virtual void set_injector(Injector injector) = 0;
   virtual void set_tracer(std::function<void(const TracedField&)> tracer) = 0;
 };
+
+/// DMA_BUF_IOCTL_SYNC, of a file that may stand for a dma-buf. False if no simulator of this process has it.
+bool sync_shared_file(int descriptor);
 
 }  // namespace cruller::sim

@@ -32,7 +32,9 @@ const Dwords select_gpgpu = {0x69040302};
 const Dwords base_addresses = command(0x61010000, 19, {1, 0, 0, 1, 0, state_address | 1, 0, 1, 0, state_address | 1});
 const Dwords front_end = command(0x70000000, 9, {0, 0, 63 << 16});
 const Dwords set_up = select_gpgpu + base_addresses + front_end + command(0x70020000, 4, {0, 32, descriptor_offset});
-const Dwords walker = command(0x71050000, 15, {0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 1, 0xff, ~0U});  // Two SIMD8 threads.
+// Two SIMD8 threads.
+const Dwords bare_walker = command(0x71050000, 15, {0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 1, 0xff, ~0U});
+const Dwords walker = bare_walker + command(0x70040000, 2);
 const Dwords stall = command(0x7a000000, 6, {1 << 20});
 const Dwords report = command(0x7a000000, 6, {1 << 20 | 1 << 14, data_address + 8, 0, 1});
 
@@ -97,8 +99,15 @@ TEST_CASE("A wrong batch is stopped, with the command and the cause") {
       {command(0x7a000000, 5), "PIPE_CONTROL has 6 dwords"},
       {base_addresses + front_end + walker, "PIPELINE_SELECT has not chosen GPGPU"},
       {set_up + walker + walker, "no command streamer stall between"},
-      {set_up + walker + front_end, "MEDIA_VFE_STATE at 0x1000c0: a walker may still run"},
-      {set_up + walker + report, "it needs a DC flush"},
+      {set_up + walker + front_end, "MEDIA_VFE_STATE at 0x1000c8: a walker may still run"},
+      {set_up + walker + stall + report, "it needs a DC flush"},
+      {set_up + walker + report, "WaStallBeforePostSyncOpOnGPGPU"},
+      {set_up + bare_walker + stall, "MediaStateFlushAfterWalker"},
+      {set_up + command(0x71050000, 15, {0, 0, 0, 1}), "WaIndirectDispatchPredicate"},
+      {set_up + command(0x7a000000, 6, {1 << 10}), "StallWithTextureInvalidation"},
+      {set_up + command(0x70000000, 9, {0, 0, 64 << 8}), "WaDisableIndirectDataAndFlushGPGPUWalker"},
+      {set_up + command(0x70000000, 9, {0, 0, 0, 0, 2017}), "the CURBE holds at most 2016"},
+      {command(0x11000000, 3, {0x7034, 0x80000060}), "112 ways of an L3 that has 96"},
   }));
   CHECK_THAT(submit(commands, read + write + end_thread).fault, Catch::Contains(cause));
 }
@@ -115,6 +124,9 @@ TEST_CASE("A wrong kernel is stopped, with the instruction and the cause") {
       {address + "send (8|M0) r4 r2 0xC 0x02206EFF", "its lengths say"},
       {"(W) send (8|M0) null r0 0x3 0x02000004", "does not enable"},
       {"(W) send (8|M0) r4 r0 0x2 0x021FF000", "an image fence needs L3SQCREG4"},
+      {"cmp (8|M0) (lt)f1.0 r2.0<1>:d r3.0<8;8,1>:d 0:d", "WaClearArfDependenciesBeforeEot"},
+      {"math.pow (8|M0) r2.0<1>:f r3.0<8;8,1>:f r4.0<8;8,1>:f\n mov (16|M0) r6.0<1>:d 0:d", "NarrowAfterPow"},
+      {"send (8|M0) r127 r127 0xC 0x02106EFF", "NoOverlapInR127"},
       {"(W) wait n0.0<0;1,0>:ud", "a barrier that others never reach"},
   }));
   CHECK_THAT(submit(set_up + walker, assembly + "\n" + end_thread).fault, Catch::Contains(cause));
@@ -129,11 +141,32 @@ TEST_CASE("Denormal doubles are flushed unless cr0 says to keep them") {
   CHECK(submit(set_up + walker, "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x40:uw {Switch}\n" + sum).first_word == 42);
 }
 
+TEST_CASE("Broadwell has errata of its own") {
+  const Dwords gen8_set_up =
+      select_gpgpu + command(0x61010000, 16, {1, 0, 0, 1, 0, state_address | 1, 0, 1, 0, state_address | 1}) +
+      front_end + command(0x70020000, 4, {0, 32, descriptor_offset}) + command(0x11000000, 3, {0x7034, 1});
+  const auto [commands, assembly, flags, cause] = GENERATE(table<Dwords, std::string, uint32_t, std::string>({
+      {command(0x7a000000, 6, {1 << 5}), "", 0, "StallWithFlush"},
+      {walker + command(0x7a000000, 6, {1 << 2}), "", 0, "StallBeforeStateInvalidation"},
+      {walker, "", 1 << 16, "GeneralStateSizeForSlm"},
+      {walker, address + "send (8|M0) r4 r2 0xA 0x021100FF\n", 0, "WaNoA32ByteScatteredStatelessMessages"},
+      {walker, "mov (8|M0) r2.2<1>:w r4.0<16;4,4>:w\n", 0, "EvenOwords"},
+  }));
+  CHECK_THAT(submit(gen8_set_up + commands, assembly + end_thread, flags, "bdw").fault, Catch::Contains(cause));
+}
+
 TEST_CASE("Each chip has its own rules") {
   const std::string multiply = "mul (8|M0) r2.0<1>:d r3.0<8;8,1>:d r4.0<8;8,1>:d\n" + end_thread;
   CHECK_THAT(submit(set_up + walker, multiply).fault, Catch::Equals(""));
   CHECK_THAT(submit(set_up + walker, multiply, 0, "bxt").fault, Catch::Contains("on an Atom"));
   CHECK_THAT(submit(set_up + walker, end_thread, 1 << 16).fault, Catch::Contains("L3 control register"));
+  CHECK_THAT(submit(set_up + walker, "(W) send (8|M0) null r0 0x3 0x02000004\n" + end_thread, 1 << 21).fault,
+             Catch::Contains("WaResetN0BeforeGatewayMessage"));
+  const Dwords gen7_flush = command(0x7a000000, 5, {1 << 5});
+  CHECK_THAT(submit(gen7_flush + gen7_flush + gen7_flush + gen7_flush, end_thread, 0, "ivb").fault,
+             Catch::Contains("WaCsStallAtEveryFourthPipecontrol"));
+  CHECK_THAT(submit(command(0x7a000000, 5, {1 << 20}), end_thread, 0, "ivb").fault,
+             Catch::Contains("WaFlushOpOnCSStall"));
   CHECK_THAT(submit(command(0x11000000, 3, {0xb020}), end_thread, 0, "ivb").fault, Catch::Equals(""));
   CHECK_THAT(submit(command(0x11000000, 3, {0xb038}), end_thread, 0, "ivb").fault,
              Catch::Contains("command parser does not allow register 0xb038"));

@@ -10,7 +10,7 @@ std::string register_name(const Operand& operand) {
   if (operand.file == File::null) return "null";
   if (operand.file == File::general) return concat("r", operand.offset / register_size);
   constexpr std::array<const char*, 10> by_kind = {"", "a0", "acc0", "f0", "", "", "", "sr0", "cr0", "n0"};
-  return by_kind[operand.value >> 4];
+  return operand.value == f1 ? "f1" : by_kind[operand.value >> 4];
 }
 
 std::string element_name(const Operand& operand) {

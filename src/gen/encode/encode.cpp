@@ -213,7 +213,8 @@ void append_word(std::string& code, Word word) {
 }  // namespace
 
 bool needs_switch(const Instruction& in, const Generation& generation) {
-  if (in.destination.file == File::architecture) return in.destination.value == sr0 || in.destination.value == cr0;
+  if (in.destination.file == File::architecture)
+    return in.destination.value == sr0 || in.destination.value == cr0 || in.destination.value == n0;
   return generation.compare_needs_switch && in.opcode == Opcode::cmp && in.destination.file == File::null;
 }
 

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <span>
 
+#include "gen/messages/sender.h"
+
 namespace cruller::gen {
 namespace {
 
@@ -39,6 +41,8 @@ const char* broken_send_rule(const Instruction& in, const Generation& generation
   }
   if (message.length() == 0 || message.response_length() > 16)
     return "a message is too short, or its response too long";
+  if (message.function == sampler_unit && message.response_length() < 2 && in.effect != Effect::writes)
+    return "the sampler's response must have two registers";  // WaSamplerResponseLengthMustBeGreaterThan1.
   if (message.end_of_thread && register_at(in.sources[0], 0) < 112)
     return "the end of a thread must be sent from r112 to r127";
   if (in.opcode != Opcode::sends) return nullptr;
@@ -60,6 +64,7 @@ const char* broken_source_rule(const Instruction& in, const Operand& from, const
   if (in.opcode == Opcode::mad && !from.is_scalar() && (from.stride != size_of(from.type) || from.offset % 16 != 0))
     return "an Align16 source is not packed";
   const Operand& to = in.destination;
+  if (from.type == Type::hf && to.type == Type::f && in.lanes > 8) return "mixed mode takes eight lanes";
   if (in.opcode == Opcode::mad && from.type == Type::df && from.is_scalar()) return "Align16 cannot repeat a double";
   if ((from.type == Type::df || to.type == Type::df) && !from.is_scalar() &&
       (from.stride != 8 || from.offset % register_size != to.offset % register_size)) {
@@ -82,8 +87,9 @@ const char* broken_opcode_rule(const Instruction& in, const Generation& generati
   switch (in.opcode) {
     case Opcode::mad: return in.lanes > generation.max_ternary_lanes ? "too many lanes for three sources" : nullptr;
     case Opcode::cmp:
-      return in.destination.file != File::null && in.lanes > generation.max_compare_lanes
-                 ? "too many lanes for a cmp that writes a register"
+      return in.lanes > generation.max_compare_lanes &&
+                     (in.destination.file != File::null || is_float(in.destination.type))
+                 ? "too many lanes for a cmp that does not write null:d"
                  : nullptr;
     case Opcode::math:
       if (b.is_immediate() && !generation.has_math_immediates) return "math takes no immediate";

@@ -38,7 +38,7 @@ enum class File : uint8_t {
   architecture,  ///< `value` is an ArchitectureRegister.
 };
 
-enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, f0 = 0x30, sr0 = 0x70, cr0 = 0x80, n0 = 0x90 };
+enum ArchitectureRegister : uint8_t { a0 = 0x10, acc0 = 0x20, f0 = 0x30, f1 = 0x31, sr0 = 0x70, cr0 = 0x80, n0 = 0x90 };
 
 struct Operand {
   File file = File::null;

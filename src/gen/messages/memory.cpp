@@ -140,6 +140,8 @@ void barrier(Builder& builder) {
   const Operand payload = builder.new_block(1);
   builder.write_unmasked(8, Opcode::and_, payload, builder.given(Register::Origin::thread_header).plus(8),
                          immediate(builder.generation().barrier_id_mask));
+  if (builder.generation().clears_notification)
+    builder.write(Opcode::mov, architecture(n0, Type::ud), immediate(0)).effect = Effect::writes;
   send_block(builder, gateway, lengths(1, 0) | barrier_message, Effect::writes, {}, payload);
   builder.write(Opcode::wait, {}).effect = Effect::writes;
 }

@@ -28,6 +28,8 @@ void spill(Program& program, const std::vector<uint32_t>& victims);
 
 /// Leaves only the hardware's own registers and instructions, each no wider than its rules allow.
 void split(Program& program);
+/// Reads each flag that the thread may otherwise end without reading.
+void read_flags_before_end(Program& program);
 /// Starts the thread by moving its scratch pointer, so that each thread has `extra` more bytes, rounded up to KiB.
 void widen_scratch(Program& program, uint32_t extra);
 

@@ -68,6 +68,9 @@ class Splitter {
     part.destination = placed(part.destination, first);
     for (Operand& source : part.sources) source = placed(source, first);
     if (part.is_send() && part.sources[2].file != File::null) part.sources[2] = architecture(a0, Type::ud, 0);
+    if (part.opcode == Opcode::cmp && part.destination.file == File::null &&
+        lanes > program_.generation->max_compare_lanes)
+      part.destination.type = Type::d;
     if (first % 16 == 8) part.message.descriptor ^= part.message.high_slot_bits;
     return part;
   }

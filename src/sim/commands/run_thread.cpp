@@ -6,8 +6,8 @@
 namespace cruller::sim {
 namespace {
 
-constexpr uint64_t turn_length = 1 << 14;
-/// Stands for i915's hang check.
+constexpr uint64_t longest_turn = 1 << 14;
+/// Ends a hang sooner than the watchdog would.
 constexpr uint64_t thread_instruction_limit = 1 << 28;
 
 void wake_lanes(Thread& thread) {
@@ -22,6 +22,7 @@ void wake_lanes(Thread& thread) {
 bool step(Thread& thread, Code& code, Group& group) {
   const Instruction& in = code.at(thread.ip);
   if (in.awaited) wake_lanes(thread);
+  thread.unread = (thread.unread & ~in.flags_read) | in.flags_written;
   switch (in.unit) {
     case Unit::alu:
       if (in.has_floats)
@@ -42,17 +43,20 @@ bool step(Thread& thread, Code& code, Group& group) {
 
 }  // namespace
 
-bool run_thread(Thread& thread, Code& code, Group& group) {
+uint64_t run_thread(Thread& thread, Code& code, Group& group) {
+  // Turns of every length from 4 instructions up, so that threads meet in many ways and the simulator stays quick.
+  const uint64_t turn_length = longest_turn >> group.chance.below(13);
   uint64_t count = 0;
   try {
     while (!thread.ended && count < turn_length && step(thread, code, group)) ++count;
+    if (count == longest_turn) land_posted_writes(thread, group);
     thread.executed += count;
     if (thread.executed > thread_instruction_limit) throw Fault("the thread does not end");
   } catch (const Fault& fault) {
     throw Fault("instruction at byte ", thread.ip, ": ", fault.what());
   }
   group.counters.instructions += count;
-  return count != 0;
+  return count;
 }
 
 }  // namespace cruller::sim

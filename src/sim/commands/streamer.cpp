@@ -22,6 +22,10 @@ class Streamer {
         const Structure command(name, state(at, 4 * length_), engine_.chip.version);
         next_ += 4 * length_;
         command.trace(engine_.tracer);
+        keep_to(Erratum::walker_without_flush, engine_.chip,
+                previous_ != "GPGPU_WALKER" || name == "MEDIA_STATE_FLUSH");
+        previous_ = name;
+        engine_.watchdog.yield();
         const auto* handler = std::ranges::find(handlers, name, &Handler::name);
         if (handler != std::end(handlers)) (this->*handler->run)(command);
       } catch (const Fault& fault) {
@@ -60,7 +64,21 @@ class Streamer {
   }
 
   void load_register_immediate(const Structure& command) {
-    for (unsigned i = 1; i + 1 < length_; i += 2) context_.registers[command.dword(i)] = command.dword(i + 1);
+    for (unsigned i = 1; i + 1 < length_; i += 2) write_register(command.dword(i), command.dword(i + 1));
+  }
+
+  void write_register(uint32_t number, uint32_t value) {
+    constexpr uint32_t CS_CHICKEN1 = 0x2580;
+    constexpr uint32_t L3CNTLREG = 0x7034;
+    constexpr unsigned least_local_memory_ways = 16;
+    const uint32_t mask = number == CS_CHICKEN1 ? value >> 16 : ~0U;
+    context_.registers[number] = (context_.registers[number] & ~mask) | (value & mask);
+    if (number != L3CNTLREG) return;
+    require_idle();
+    const unsigned ways = bits(value, 0, 0) * least_local_memory_ways + bits(value, 7, 1) + bits(value, 17, 11) +
+                          bits(value, 24, 18) + bits(value, 31, 25);
+    if (ways > engine_.chip.l3_ways)
+      throw Fault("it shares out ", ways, " ways of an L3 that has ", engine_.chip.l3_ways);
   }
 
   void load_register_memory(const Structure& command) {
@@ -93,7 +111,7 @@ class Streamer {
     constexpr std::array<uint32_t, 2> timestamps = {0x2358, 0x23a8};
     const uint32_t number = command["Register Address"];
     store<uint32_t>(state(command["Memory Address"], 4), std::ranges::count(timestamps, number)
-                                                             ? timestamp_after(engine_.counters)
+                                                             ? timestamp_after(engine_.counters, engine_.chip)
                                                              : context_.registers[number]);
   }
 
@@ -101,27 +119,44 @@ class Streamer {
     for (unsigned i = 3; i < length_; ++i) store(state(command["Address"] + 4 * (i - 3), 4), command.dword(i));
   }
 
+  void check_pipe_control(const Structure& command) {
+    const Chip& chip = engine_.chip;
+    const bool stalls = command["Command Streamer Stall Enable"];
+    const bool writes = command["Post Sync Operation"];
+    const bool flushes = writes || command["DC Flush Enable"] || command["Render Target Cache Flush Enable"] ||
+                         command["Depth Cache Flush Enable"] || command["Depth Stall Enable"];
+    const bool computes = context_.gpgpu_pipeline;
+    flushes_without_stall_ = stalls ? 0 : flushes_without_stall_ + flushes;
+    keep_to(Erratum::fourth_pipe_control, chip, flushes_without_stall_ < 4);
+    keep_to(Erratum::lone_stall, chip,
+            !stalls || flushes || command["Stall At Pixel Scoreboard"] || command["Indirect State Pointers Disable"]);
+    keep_to(Erratum::state_invalidation_while_busy, chip,
+            stalls || !walker_in_flight_ || !command["State Cache Invalidation Enable"]);
+    keep_to(Erratum::texture_invalidation_without_stall, chip,
+            stalls || !computes || !command["Texture Cache Invalidation Enable"]);
+    keep_to(Erratum::flush_without_stall, chip, stalls || !computes || !flushes);
+    keep_to(Erratum::post_sync_while_busy, chip, !writes || !walker_in_flight_);
+  }
+
   void pipe_control(const Structure& command) {
     enum : uint8_t { none, immediate };
-    const uint64_t operation = command["Post Sync Operation"];
+    check_pipe_control(command);
+    Memory& memory = engine_.memory;
     if (command["Command Streamer Stall Enable"]) {
-      const bool accompanied = operation != none || command["DC Flush Enable"] ||
-                               command["Stall At Pixel Scoreboard"] || command["Render Target Cache Flush Enable"] ||
-                               command["Depth Cache Flush Enable"] || command["Depth Stall Enable"] ||
-                               command["Indirect State Pointers Disable"];
-      if (engine_.chip.version < 80 && !accompanied)
-        throw Fault("on Gen7 a stall needs a flush, another stall or a post-sync operation");
       walker_in_flight_ = false;
-      engine_.memory.stall();
-      if (command["DC Flush Enable"]) engine_.memory.flush_data_cache();
+      memory.stall();
+      if (command["DC Flush Enable"]) memory.flush_data_cache();
+      if (command["Render Target Cache Flush Enable"]) memory.flush_render_cache();
     }
-    if (command["Texture Cache Invalidation Enable"]) engine_.memory.invalidate_sampler_cache();
+    if (command["Texture Cache Invalidation Enable"]) memory.invalidate_sampler_cache();
+    const uint64_t operation = command["Post Sync Operation"];
     if (operation == none) return;
-    if (operation == immediate && engine_.memory.has_unflushed_writes()) {
-      throw Fault("the post-sync write would be seen before a walker's writes: it needs a DC flush and a stall");
+    if (operation == immediate && (memory.has_unflushed_writes() || memory.has_writes_in_render_cache())) {
+      throw Fault("the post-sync write would be seen before a walker's writes: it needs a ",
+                  memory.has_unflushed_writes() ? "DC" : "render target cache", " flush and a stall");
     }
     store(state(command["Address"], 8),
-          operation == immediate ? command["Immediate Data"] : timestamp_after(engine_.counters));
+          operation == immediate ? command["Immediate Data"] : timestamp_after(engine_.counters, engine_.chip));
   }
 
   void pipeline_select(const Structure& command) {
@@ -141,11 +176,16 @@ class Streamer {
     update("Dynamic State", context_.bases->dynamic);
     update("Indirect Object", context_.bases->indirect);
     update("Instruction", context_.bases->instruction);
+    if (command["General State Buffer Size Modify Enable"])
+      context_.bases->general_size = command["General State Buffer Size"];
   }
 
   void vfe_state(const Structure& command) {
     require_idle();
     if (engine_.chip.version < 80 && !command["GPGPU Mode"]) throw Fault("the simulator has only GPGPU Mode");
+    keep_to(Erratum::many_urb_entries, engine_.chip, command["Number of URB Entries"] < 64);
+    if (command["CURBE Allocation Size"] > engine_.chip.curbe_registers)
+      throw Fault("the CURBE holds at most ", engine_.chip.curbe_registers, " registers");
     context_.front_end = {command["Scratch Space Base Pointer"],
                           static_cast<uint32_t>(command["Per Thread Scratch Space"]),
                           static_cast<uint32_t>(command["Maximum Number of Threads"] + 1),
@@ -206,6 +246,8 @@ class Streamer {
   uint64_t next_ = 0;
   unsigned length_ = 0;
   std::optional<uint64_t> return_address_;
+  std::string_view previous_;
+  unsigned flushes_without_stall_ = 0;
   bool walker_in_flight_ = false;
   bool ended_ = false;
 };

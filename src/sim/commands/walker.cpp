@@ -1,14 +1,16 @@
-// GPGPU_WALKER: dispatches the thread groups, one after another.
+// GPGPU_WALKER: dispatches the thread groups, one at a time and in any order.
 #include <algorithm>
 #include <bit>
+#include <cstdio>
 
 #include "sim/commands/streamer.h"
+#include "sim/eu/forms.h"
 
 namespace cruller::sim {
 namespace {
 
-constexpr uint8_t uninitialised_byte = 0xcd;
 constexpr unsigned descriptor_size = 32;
+constexpr uint64_t walker_start_ns = 1000;
 
 uint32_t scratch_size_of(uint32_t code, unsigned version) {
   return version == 70 ? (code + 1) * 1024 : (version == 75 ? 2048 : 1024) << code;
@@ -26,8 +28,9 @@ class Walker {
       : engine_(engine),
         command_(command),
         front_end_(*engine.context.front_end),
-        group_{engine.chip, engine.memory, engine.counters, engine.tracer, *engine.context.bases},
-        code_(engine.chip, engine.memory, group_.bases.instruction, descriptor["Kernel Start Pointer"]),
+        group_{engine.chip, engine.memory, engine.counters, engine.tracer, engine.chance, *engine.context.bases},
+        code_(engine.chip, engine.conditions, engine.memory, group_.bases.instruction,
+              descriptor["Kernel Start Pointer"]),
         lanes_(8 << command["SIMD Size"]),
         right_mask_(command["Right Execution Mask"]),
         control_(descriptor["Rounding Mode"] << 4 | descriptor["Denorm Mode"] << 7) {
@@ -39,6 +42,8 @@ class Walker {
     group_.scratch_size = scratch_size_of(front_end_.scratch_code, version);
     group_.local_memory.resize(local_memory_size_of(descriptor["Shared Local Memory Size"], version));
     group_.threads.resize(command["Thread Width Counter Maximum"] + 1);
+    group_.posted.resize(group_.threads.size());
+    if (!engine.conditions.census_file.empty()) take_census();
     check(descriptor);
     find_payload(descriptor);
   }
@@ -53,14 +58,31 @@ class Walker {
                                                      : command_[concat("Thread Group ID ", "XYZ"[i], " Dimension")];
     }
     // The starting ids say where to resume: later rows start at 0.
-    for (auto id = first; id[2] < end[2]; ++id[2], id[1] = 0) {
-      for (; id[1] < end[1]; ++id[1], id[0] = 0) {
-        for (; id[0] < end[0]; ++id[0]) run_group(id);
-      }
+    const uint64_t skipped = (uint64_t{first[2]} * end[1] + first[1]) * end[0] + first[0];
+    const uint64_t all = uint64_t{end[0]} * end[1] * end[2];
+    keep_to(Erratum::empty_walker, engine_.chip, skipped < all);
+    if (skipped >= all) return;
+    constexpr uint32_t CS_CHICKEN1 = 0x2580;
+    constexpr uint32_t command_level_preemption = 4;
+    const bool yields = !(engine_.context.registers[CS_CHICKEN1] & command_level_preemption);
+    Chance::Order order = engine_.chance.order_of(all - skipped);
+    for (uint64_t left = order.count; left > 0; --left) {
+      const uint64_t index = skipped + order.next();
+      run_group({static_cast<uint32_t>(index % end[0]), static_cast<uint32_t>(index / end[0] % end[1]),
+                 static_cast<uint32_t>(index / end[0] / end[1])});
+      if (yields) engine_.watchdog.yield();
     }
   }
 
  private:
+  void take_census() const {
+    const std::string& path = engine_.conditions.census_file;
+    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "ae"), std::fclose);
+    if (!file) throw Fault("cannot write the census to ", path);
+    for (const std::string& form : forms_in(code_.bytes(), engine_.chip, false))
+      std::fprintf(file.get(), "%s\n", form.c_str());
+  }
+
   void check(const Structure& descriptor) const {
     const Chip& chip = engine_.chip;
     const size_t threads = group_.threads.size();
@@ -80,6 +102,7 @@ class Walker {
     if (!group_.local_memory.empty() && !(engine_.context.registers[l3_control] & 1)) {
       throw Fault("the kernel has local memory, but the L3 control register ", hex(l3_control), " does not enable it");
     }
+    keep_to(Erratum::no_general_state, chip, group_.local_memory.empty() || group_.bases.general_size != 0);
   }
 
   void find_payload(const Structure& descriptor) {
@@ -100,14 +123,20 @@ class Walker {
     if (size < needed) throw Fault("the threads read ", needed, " bytes of payload, but there are ", size);
   }
 
+  /// The id that picks a thread's scratch space. Haswell's has gaps, as it is fields for the subslice, EU and thread.
+  uint32_t next_thread_id() {
+    const uint32_t number = next_slot_++ % front_end_.max_threads;
+    return engine_.chip.version == 75 ? number / 70 * 128 + number % 70 / 7 * 8 + number % 7 : number;
+  }
+
   void start_thread(unsigned index, const std::array<uint32_t, 3>& id) {
     Thread& thread = group_.threads[index];
-    std::fill_n(thread.at(0), place::channel_enables, uninitialised_byte);
+    engine_.chance.fill({thread.at(0), place::channel_enables});
     std::fill(thread.at(place::channel_enables), thread.at(place::end), 0);
-    thread.ip = thread.waiting = thread.executed = 0;
+    thread.ip = thread.waiting = thread.executed = thread.unread = 0;
     thread.ended = false;
     thread.active = low_mask(lanes_) & (index + 1 == group_.threads.size() ? right_mask_ : ~0U);
-    const uint32_t slot = next_slot_++ % front_end_.max_threads;
+    const uint32_t slot = next_thread_id();
     const uint32_t scratch = front_end_.scratch_base + slot * group_.scratch_size;
     const uint32_t group_id = group_.id_in_subslice << 24;
     store(thread.at(0), std::array{group_id, id[0], group_id, group_.sampler_table | front_end_.scratch_code,
@@ -127,13 +156,17 @@ class Walker {
   void run_group(const std::array<uint32_t, 3>& id) {
     group_.id_in_subslice = (group_.id_in_subslice + 1) % 16;
     group_.threads_at_barrier = 0;
-    std::ranges::fill(group_.local_memory, uninitialised_byte);
+    engine_.chance.fill(group_.local_memory);
+    next_slot_ += engine_.chance.below(front_end_.max_threads);
     for (unsigned i = 0; i < group_.threads.size(); ++i) start_thread(i, id);
     try {
       while (!std::ranges::all_of(group_.threads, &Thread::ended)) {
-        bool progress = false;
-        for (Thread& thread : group_.threads) progress |= run_thread(thread, code_, group_);
-        if (!progress) throw Fault("threads wait at a barrier that others never reach");
+        uint64_t executed = 0;
+        Chance::Order order = engine_.chance.order_of(group_.threads.size());
+        for (uint64_t left = order.count; left > 0; --left)
+          executed += run_thread(group_.threads[order.next()], code_, group_);
+        if (executed == 0) throw Fault("threads wait at a barrier that others never reach");
+        engine_.watchdog.pass(executed * engine_.conditions.instruction_ns);
       }
     } catch (const Fault& fault) {
       throw Fault("group (", id[0], ", ", id[1], ", ", id[2], "): ", fault.what());
@@ -165,6 +198,7 @@ void run_walker(const Engine& engine, const Structure& walker) {
   descriptor.trace(engine.tracer);
   ++engine.counters.walkers;
   engine.memory.start_walker();
+  engine.watchdog.pass(walker_start_ns);
   Walker(engine, walker, descriptor).run();
 }
 

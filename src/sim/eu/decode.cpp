@@ -9,6 +9,7 @@ namespace {
 
 struct OpcodeFacts {
   Opcode opcode;
+  std::string_view name;
   Unit unit;
   uint8_t sources = 0;
   uint8_t first_version = 70;
@@ -19,19 +20,25 @@ using enum Opcode;
 
 // clang-format off
 constexpr OpcodeFacts opcode_facts[] = {
-    {mov, Unit::alu, 1}, {sel, Unit::alu, 2}, {not_, Unit::alu, 1}, {and_, Unit::alu, 2}, {or_, Unit::alu, 2},
-    {xor_, Unit::alu, 2}, {shr, Unit::alu, 2}, {shl, Unit::alu, 2}, {asr, Unit::alu, 2}, {cmp, Unit::alu, 2},
-    {cmpn, Unit::alu, 2}, {csel, Unit::alu, 3, 80}, {f32to16, Unit::alu, 1, 70, 75}, {f16to32, Unit::alu, 1, 70, 75},
-    {bfrev, Unit::alu, 1}, {bfe, Unit::alu, 3}, {bfi1, Unit::alu, 2}, {bfi2, Unit::alu, 3}, {math, Unit::alu, 2},
-    {add, Unit::alu, 2}, {mul, Unit::alu, 2}, {avg, Unit::alu, 2}, {frc, Unit::alu, 1}, {rndu, Unit::alu, 1},
-    {rndd, Unit::alu, 1}, {rnde, Unit::alu, 1}, {rndz, Unit::alu, 1}, {mac, Unit::alu, 2}, {mach, Unit::alu, 2},
-    {lzd, Unit::alu, 1}, {fbh, Unit::alu, 1}, {fbl, Unit::alu, 1}, {cbit, Unit::alu, 1}, {addc, Unit::alu, 2},
-    {subb, Unit::alu, 2}, {mad, Unit::alu, 3}, {lrp, Unit::alu, 3},
-    {jmpi, Unit::flow}, {if_, Unit::flow}, {else_, Unit::flow}, {endif, Unit::flow}, {while_, Unit::flow},
-    {break_, Unit::flow}, {cont, Unit::flow}, {halt, Unit::flow}, {call, Unit::flow}, {ret, Unit::flow},
-    {goto_, Unit::flow, 0, 80}, {join, Unit::flow, 0, 80},
-    {Opcode::send, Unit::send}, {sendc, Unit::send}, {sends, Unit::send, 0, 90}, {Opcode::wait, Unit::other}, {nop, Unit::other},
+    {mov, "mov", Unit::alu, 1}, {sel, "sel", Unit::alu, 2}, {not_, "not", Unit::alu, 1}, {and_, "and", Unit::alu, 2},
+    {or_, "or", Unit::alu, 2}, {xor_, "xor", Unit::alu, 2}, {shr, "shr", Unit::alu, 2}, {shl, "shl", Unit::alu, 2},
+    {asr, "asr", Unit::alu, 2}, {cmp, "cmp", Unit::alu, 2}, {cmpn, "cmpn", Unit::alu, 2},
+    {csel, "csel", Unit::alu, 3, 80}, {f32to16, "f32to16", Unit::alu, 1, 70, 75},
+    {f16to32, "f16to32", Unit::alu, 1, 70, 75}, {bfrev, "bfrev", Unit::alu, 1}, {bfe, "bfe", Unit::alu, 3},
+    {bfi1, "bfi1", Unit::alu, 2}, {bfi2, "bfi2", Unit::alu, 3}, {math, "math", Unit::alu, 2},
+    {add, "add", Unit::alu, 2}, {mul, "mul", Unit::alu, 2}, {avg, "avg", Unit::alu, 2}, {frc, "frc", Unit::alu, 1},
+    {rndu, "rndu", Unit::alu, 1}, {rndd, "rndd", Unit::alu, 1}, {rnde, "rnde", Unit::alu, 1},
+    {rndz, "rndz", Unit::alu, 1}, {mac, "mac", Unit::alu, 2}, {mach, "mach", Unit::alu, 2}, {lzd, "lzd", Unit::alu, 1},
+    {fbh, "fbh", Unit::alu, 1}, {fbl, "fbl", Unit::alu, 1}, {cbit, "cbit", Unit::alu, 1}, {addc, "addc", Unit::alu, 2},
+    {subb, "subb", Unit::alu, 2}, {mad, "mad", Unit::alu, 3}, {lrp, "lrp", Unit::alu, 3}, {jmpi, "jmpi", Unit::flow},
+    {if_, "if", Unit::flow}, {else_, "else", Unit::flow}, {endif, "endif", Unit::flow}, {while_, "while", Unit::flow},
+    {break_, "break", Unit::flow}, {cont, "cont", Unit::flow}, {halt, "halt", Unit::flow}, {call, "call", Unit::flow},
+    {ret, "ret", Unit::flow}, {goto_, "goto", Unit::flow, 0, 80}, {join, "join", Unit::flow, 0, 80},
+    {Opcode::send, "send", Unit::send}, {sendc, "sendc", Unit::send}, {sends, "sends", Unit::send, 0, 90},
+    {Opcode::wait, "wait", Unit::other}, {nop, "nop", Unit::other},
 };
+constexpr std::string_view math_mnemonics[] = {"math", "inv", "log", "exp", "sqt", "rsqt", "sin", "cos", "math", "fdiv",
+                                               "pow", "idiv", "iqot", "irem", "invm", "rsqtm"};
 // clang-format on
 
 class Decoder {
@@ -52,6 +59,7 @@ class Decoder {
     if (in_.unit == Unit::flow) branch();
     if (in_.unit == Unit::send) message();
     if (in_.unit == Unit::alu) arithmetic();
+    note_flags();
     return in_;
   }
 
@@ -72,6 +80,20 @@ class Decoder {
     in_.writes_accumulator = bit(28);
     in_.saturate = bit(31);
     in_.flag = gen8_ ? get(33, 32) : in_.source_count == 3 ? get(34, 33) : get(90, 89);
+  }
+
+  void note_flags() {
+    const auto bit_of = [](const Operand& operand) -> unsigned {
+      const unsigned within = operand.origin - place::flags;
+      return operand.file != File::architecture ? 0
+             : within < 8                       ? 1 << within / 4
+                                                : (operand.origin == place::notification) * notification_bit;
+    };
+    if (in_.predicate != 0) in_.flags_read = 1 << in_.flag / 2;
+    for (const Operand& from : in_.sources) in_.flags_read |= bit_of(from);
+    in_.flags_written = bit_of(in_.destination);
+    if (in_.condition != Condition::none && in_.opcode != sel && in_.opcode != csel)
+      in_.flags_written |= 1 << in_.flag / 2;
   }
 
   void branch() {
@@ -280,5 +302,20 @@ class Decoder {
 }  // namespace
 
 Instruction decode(NativeBits native, unsigned length, const Chip& chip) { return Decoder(native, chip).run(length); }
+
+Instruction decode(const uint8_t* bytes, const Chip& chip) {
+  return is_compacted(bytes) ? decode(expand(load<uint64_t>(bytes), chip), 8, chip)
+                             : decode(load<NativeBits>(bytes), 16, chip);
+}
+
+std::string_view mnemonic_of(const Instruction& in) {
+  return in.opcode == math ? math_mnemonics[static_cast<int>(in.function)]
+                           : std::ranges::find(opcode_facts, in.opcode, &OpcodeFacts::opcode)->name;
+}
+
+bool is_arithmetic_mnemonic(std::string_view name) {
+  const auto* facts = std::ranges::find(opcode_facts, name, &OpcodeFacts::name);
+  return facts != std::end(opcode_facts) ? facts->unit == Unit::alu : std::ranges::count(math_mnemonics, name) > 0;
+}
 
 }  // namespace cruller::sim

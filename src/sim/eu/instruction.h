@@ -100,8 +100,12 @@ struct Instruction {
 
   Executor execute = nullptr;  ///< For Unit::alu.
   bool has_floats = false;
+  uint8_t flags_read = 0;  ///< A bit each for f0 and f1, and in `flags_written` also `notification_bit`.
+  uint8_t flags_written = 0;
   bool awaited = false;  ///< Some lane has waited here, so arriving may wake it.
 };
+
+inline constexpr uint8_t notification_bit = 4;
 
 using NativeBits = unsigned __int128;
 
@@ -109,7 +113,15 @@ using NativeBits = unsigned __int128;
 NativeBits expand(uint64_t compact, const Chip& chip);
 /// Throws Fault on an opcode or a field that the chip lacks.
 Instruction decode(NativeBits native, unsigned length, const Chip& chip);
+/// The instruction that starts at `bytes`, of which there are 8 if it is compacted and otherwise 16.
+Instruction decode(const uint8_t* bytes, const Chip& chip);
+inline bool is_compacted(const uint8_t* bytes) { return bytes[3] & 0x20; }
+/// As in Intel's assembler, but that `math` goes by its function's name.
+std::string_view mnemonic_of(const Instruction& instruction);
+bool is_arithmetic_mnemonic(std::string_view name);
 /// Throws Fault if it breaks a rule of "Register Region Restrictions", or of its opcode's page in the manual.
 void check_rules(const Instruction& instruction, const Chip& chip);
+/// The same for the rules on two instructions in a row.
+void check_succession(const Instruction& first, const Instruction& second, const Chip& chip);
 
 }  // namespace cruller::sim

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/errata.h"
 #include "sim/eu/instruction.h"
 #include "sim/support.h"
 
@@ -69,6 +70,14 @@ void check_two_register_split(const Instruction& in, const Operand& from) {
           "a destination in two registers needs a source in two");
 }
 
+void check_owords(const Instruction& in, const Operand& from, const Chip& chip) {
+  const Operand& to = in.destination;
+  if (!is_direct(to) || !is_direct(from) || span_of(from, in.lanes) != 2 || span_of(to, in.lanes) != 1) return;
+  const auto oword_of = [&](unsigned lane) { return (to.origin + to.offsets[lane]) / 16; };
+  keep_to(Erratum::uneven_owords, chip,
+          oword_of(0) == oword_of(in.lanes - 1) || oword_of(in.lanes / 2 - 1) != oword_of(in.lanes / 2));
+}
+
 /// A compressed instruction runs as two halves, so the first must not write what the second reads.
 void check_overlap(const Instruction& in, const Operand& from) {
   const Operand& to = in.destination;
@@ -99,12 +108,16 @@ void check_opcode(const Instruction& in, const Chip& chip) {
   if (in.opcode == Opcode::mul && !is_float(a.type) && size_of(in.execution_type) == 4) {
     require(size_of(a.type) == 4 || b.file == File::immediate, "a dword by word multiply needs the dword first");
     require(!is_float(in.destination.type), "a dword multiply cannot write a float");
+    require(!in.saturate && in.condition == Condition::none, "a dword multiply neither saturates nor sets a flag");
   }
   if (in.opcode == Opcode::cmp) {
     require(in.condition != Condition::none, "cmp needs a condition");
-    require(chip.version >= 80 || in.destination.file != File::null || in.thread_switch,
-            "cmp to null needs {Switch} on Gen7");
+    const bool to_null = in.destination.file == File::null;
+    keep_to(Erratum::compare_without_switch, chip, !to_null || in.thread_switch);
+    keep_to(Erratum::early_flag, chip,
+            in.lanes < 16 || size_of(in.execution_type) < 4 || (to_null && !is_float(in.destination.type)));
   }
+  keep_to(Erratum::wide_bit_field, chip, in.lanes <= 8 || (in.opcode != Opcode::bfi1 && in.opcode != Opcode::bfi2));
   require(in.opcode != Opcode::sel || (in.predicate != 0) != (in.condition != Condition::none),
           "sel takes either a predicate or a condition");
   require(in.source_count != 3 || chip.version != 70 || in.lanes <= 8, "Align16 has at most eight lanes on Gen7");
@@ -114,6 +127,7 @@ void check_opcode(const Instruction& in, const Chip& chip) {
 
 void check_rules(const Instruction& in, const Chip& chip) {
   require(in.first_lane + in.lanes <= 32, "the channel offset and ExecSize pass lane 31");
+  keep_to(Erratum::jump_with_quarter, chip, in.opcode != Opcode::jmpi || in.first_lane == 0);
   if (in.unit != Unit::alu) return;
   const std::span sources(in.sources.data(), in.source_count);
   const unsigned widest = std::max(size_of(in.execution_type), size_of(in.destination.type));
@@ -133,11 +147,20 @@ void check_rules(const Instruction& in, const Chip& chip) {
       continue;
     }
     check_source_region(from, in.lanes);
+    check_owords(in, from, chip);
     if (chip.version < 80) check_two_register_split(in, from);
     if (chip.low_power) check_overlap(in, from);
     if (chip.version >= 80 && chip.low_power && (widest == 8 || dword_multiply)) check_low_power_qword(in, from);
   }
   check_opcode(in, chip);
+}
+
+void check_succession(const Instruction& first, const Instruction& second, const Chip& chip) {
+  const bool is_slow =
+      first.opcode == Opcode::math && (first.function == MathFunction::pow || first.function == MathFunction::fdiv);
+  keep_to(Erratum::wide_after_pow, chip,
+          !is_slow || second.unit != Unit::alu || !is_direct(second.destination) ||
+              span_of(second.destination, second.lanes) < 2);
 }
 
 }  // namespace cruller::sim

@@ -6,6 +6,7 @@
 
 #include "sim/eu/instruction.h"
 #include "sim/memory.h"
+#include "sim/simulator.h"
 #include "sim/support.h"
 
 namespace cruller::sim {
@@ -13,8 +14,11 @@ namespace cruller::sim {
 /// A kernel's instructions, each decoded and checked when a thread first reaches it.
 class Code {
  public:
-  Code(const Chip& chip, Memory& memory, uint64_t base, uint32_t entry)
-      : chip_(chip), memory_(memory), base_(base), entry_(entry) {}
+  Code(const Chip& chip, const Conditions& conditions, Memory& memory, uint64_t base, uint32_t entry)
+      : chip_(chip), conditions_(conditions), memory_(memory), base_(base), entry_(entry) {}
+
+  /// From the entry to the end of the object that holds it.
+  std::span<const uint8_t> bytes() const;
 
   /// `ip` counts bytes from the entry.
   Instruction& at(uint32_t ip) { return ip / 8 < decoded_.size() && decoded_[ip / 8] ? *decoded_[ip / 8] : fetch(ip); }
@@ -23,6 +27,7 @@ class Code {
   Instruction& fetch(uint32_t ip);
 
   const Chip& chip_;
+  const Conditions& conditions_;
   Memory& memory_;
   uint64_t base_;
   uint32_t entry_;
@@ -39,6 +44,7 @@ struct Thread {
   uint32_t waiting = 0;
   uint64_t executed = 0;
   bool ended = false;
+  uint8_t unread = 0;  ///< What has been written and not read since, as in Instruction::flags_written.
 
   uint8_t* at(unsigned place) { return registers.data() + place; }
   uint32_t dword(unsigned place) const { return load<uint32_t>(registers.data() + place); }

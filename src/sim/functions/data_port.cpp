@@ -56,6 +56,9 @@ void scratch_block(const Message& message) {
 
 void scattered_bytes(const Message& message, const Addresses& addresses, unsigned size, bool write) {
   if (size > 4) throw Fault("reserved data size");
+  const unsigned surface = message.field(7, 0);
+  keep_to(Erratum::stateless_bytes, message.group.chip,
+          addresses.wide || (surface != stateless && surface != stateless_incoherent));
   Buffer buffer(message, addresses.wide, write);
   addresses.expect_data(4 * addresses.lanes, write);
   const uint32_t global_offset = message.header ? message.header_dword(2) : 0;

@@ -21,12 +21,14 @@ Position within_rank(const Surface& surface, Position at) {
 Texel fetch_texel(Group& group, const Surface& surface, const Position& at, Memory::Use use) {
   if (!surface.contains(at)) return surface.format->border({});
   group.counters.bytes_read += surface.format->size();
-  if (surface.format->is_pair) {
-    Position first = at;
-    first[0] &= ~1;
-    return surface.format->unpack_pair(group.memory.at(surface.address_of(first), 4, use), at[0] & 1);
-  }
-  return surface.format->unpack(group.memory.at(surface.address_of(at), surface.format->size(), use));
+  const auto bytes_at = [&](const Position& place, unsigned size) {
+    const uint64_t address = surface.address_of(place);
+    return use == Memory::Use::sample ? group.memory.sample(address, size) : group.memory.at(address, size, use);
+  };
+  if (!surface.format->is_pair) return surface.format->unpack(bytes_at(at, surface.format->size()));
+  Position first = at;
+  first[0] &= ~1;
+  return surface.format->unpack_pair(bytes_at(first, 4), at[0] & 1);
 }
 
 void media_block_message(const Message& message, bool write) {
@@ -55,6 +57,7 @@ void media_block_message(const Message& message, bool write) {
       uint8_t& byte = *group.memory.at(surface.address_of(nearest) + (left + x) % size, 1,
                                        write ? Memory::Use::write : Memory::Use::read);
       write ? byte = message.body[y * pitch + x] : message.response[y * pitch + x] = byte;
+      if (write && group.chip.version == 70) group.memory.note_render_cache_write();
     }
   }
 }
@@ -88,6 +91,7 @@ void typed_message(const Message& whole, bool write) {
     if (!write || !surface.contains(at)) return;
     group.counters.bytes_written += surface.format->size();
     surface.format->pack(texel, group.memory.at(surface.address_of(at), surface.format->size(), Memory::Use::write));
+    if (group.chip.version == 70) group.memory.note_render_cache_write();
   });
 }
 

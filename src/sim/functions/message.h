@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/chance.h"
+#include "sim/errata.h"
 #include "sim/eu/float_mode.h"
 #include "sim/eu/thread.h"
 #include "sim/functions/state.h"
@@ -18,6 +20,17 @@ struct BaseAddresses {
   uint64_t dynamic = 0;
   uint64_t indirect = 0;
   uint64_t instruction = 0;
+  uint64_t general_size = 0;
+};
+
+/// A write that a thread has sent, and that no other thread sees yet.
+struct PostedWrite {
+  uint32_t ip;
+  uint8_t function;
+  uint32_t descriptor;
+  uint32_t enabled;
+  uint32_t size;
+  std::array<uint8_t, 30 * place::register_size> payload;
 };
 
 /// The thread group that is running.
@@ -26,6 +39,7 @@ struct Group {
   Memory& memory;
   Counters& counters;
   const Tracer& tracer;
+  Chance& chance;
   BaseAddresses bases;
   uint32_t binding_table = 0;
   uint32_t sampler_table = 0;
@@ -34,6 +48,7 @@ struct Group {
   bool may_flush_sampler = false;  ///< L3SQCREG4 is set as WaDisableLSQCROPERFforOCL says.
 
   std::vector<Thread> threads{};
+  std::vector<std::vector<PostedWrite>> posted{};  ///< Of each thread, oldest first.
   std::vector<uint8_t> local_memory{};
   uint32_t id_in_subslice = 0;  ///< Names its barrier, and on Haswell its local memory.
   unsigned threads_at_barrier = 0;
@@ -73,6 +88,7 @@ struct Message {
 };
 
 void execute_send(Thread& thread, const Instruction& in, Group& group);
+void land_posted_writes(Thread& thread, Group& group);
 
 void sampler_message(const Message& message);
 void data_port_0_message(const Message& message);

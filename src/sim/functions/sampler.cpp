@@ -49,6 +49,7 @@ Texel sample(Group& group, const Surface& surface, const Sampler& sampler, const
     if (!sampler.normalised && sampler.wraps[i] < Sampler::clamp_to_edge)
       throw Fault("unnormalised coordinates cannot wrap");
     double at = finite(sampler.normalised ? coordinates[i] * static_cast<float>(surface.extent[i]) : coordinates[i]);
+    if (at < 0 && at > -0x1p-20) at = 0;  // Lost in the conversion to fixed point.
     if (sampler.linear) at = std::round((at - 0.5) * weight_steps) / weight_steps;
     fractions[i] = sampler.linear ? at - std::floor(at) : 0;
     for (int side = 0; side < 2; ++side) {
@@ -93,7 +94,8 @@ void sampler_message(const Message& message) {
   Group& group = message.group;
   constexpr unsigned simd32_cache_flush = 0x7f;
   if (message.field(18, 12) == simd32_cache_flush) {
-    if (!group.may_flush_sampler) throw Fault("an image fence needs L3SQCREG4's read-only shortcut turned off");
+    keep_to(Erratum::read_only_shortcut, group.chip, group.may_flush_sampler);
+    group.memory.invalidate_sampler_cache();
     return message.expect_lengths(0, place::register_size);
   }
   const auto* kind = std::ranges::find_if(sampler_messages, [&](const SamplerMessage& entry) {
@@ -108,6 +110,8 @@ void sampler_message(const Message& message) {
   message.expect_lengths(message.body.size(), 4 * lanes * (packs_channels ? std::popcount(channels) : 4));
   const unsigned slots = message.body.size() / (4 * lanes);
   const Surface& surface = image_of(message);
+  keep_to(Erratum::redescribed_surface, group.chip,
+          group.memory.describe_for_sampler(surface.base, surface.format->code));
 
   message.for_each_lane(lanes, [&](unsigned lane) {
     Position at;

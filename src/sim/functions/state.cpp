@@ -66,11 +66,7 @@ uint64_t Surface::address_of(const Position& at) const {
   const uint64_t slice = origin[2] + at[kind == one_d ? 1 : 2];
   const uint64_t x = (origin[0] + at[0] + slice * slice_pixels) * format->size();
   const uint64_t y = origin[1] + (kind == one_d ? 0 : at[1]) + slice * slice_rows;
-  switch (tiling) {
-    case x_major: return base + y / 8 * 8 * pitch + x / 512 * 4096 + y % 8 * 512 + x % 512;
-    case y_major: return base + y / 32 * 32 * pitch + x / 16 * 512 + y % 32 * 16 + x % 16;
-    default: return base + y * pitch + x;
-  }
+  return base + (tiling == linear ? y * pitch + x : tiled_offset(tiling == y_major, swizzled_tiles, pitch, x, y));
 }
 
 Texel Surface::swizzled(const Texel& texel) const {

@@ -11,6 +11,13 @@ namespace cruller::sim {
 
 using Position = std::array<int32_t, 3>;
 
+/// Of byte `x` of row `y` ("Address Tiling Function" in the memory views volume).
+constexpr uint64_t tiled_offset(bool y_major, bool swizzled, uint64_t pitch, uint64_t x, uint64_t y) {
+  const uint64_t offset = y_major ? y / 32 * 32 * pitch + x / 16 * 512 + y % 32 * 16 + x % 16
+                                  : y / 8 * 8 * pitch + x / 512 * 4096 + y % 8 * 512 + x % 512;
+  return swizzled ? offset ^ ((offset >> 3 ^ (y_major ? 0 : offset >> 4)) & 64) : offset;
+}
+
 struct Surface {
   enum Kind : uint8_t { one_d, two_d, three_d, cube, buffer, null = 7 };
   enum Tiling : uint8_t { linear, x_major = 2, y_major };
@@ -27,6 +34,7 @@ struct Surface {
   Kind kind;
   Tiling tiling;
   bool is_array;
+  bool swizzled_tiles = false;
   const Format* format = nullptr;  ///< Null if RAW.
   uint64_t base;
   uint64_t buffer_size = 0;  ///< In bytes.

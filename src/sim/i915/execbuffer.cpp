@@ -22,7 +22,7 @@ constexpr uint64_t first_free_address = 1 << 20;
 uint64_t Node::free_address(uint64_t size, uint64_t alignment) const {
   std::map<uint64_t, uint64_t> used;
   for (const auto& [handle, object] : objects_) {
-    if (object.address != 0) used[object.address] = object.size;
+    if (object.address != 0) used[object.address] = object.pages->size;
   }
   uint64_t address = align_up(first_free_address, alignment);
   for (const auto& [start, length] : used) {
@@ -45,11 +45,12 @@ void Node::bind_objects(std::span<drm_i915_gem_exec_object2> entries, Memory& me
       if (chip_.version < 80 && address < first_free_address)
         throw Refusal(ENOSPC, "Gen7 shares one address space among all processes, and the display has ", hex(address));
       if (address % page_size != 0 || static_cast<uint64_t>(sign_extend(address, 48)) != entry.offset ||
-          address + object->size > std::min(limit, chip_.address_space_size)) {
+          address + object->pages->size > std::min(limit, chip_.address_space_size)) {
         throw Refusal(EINVAL, "object ", entry.handle, " cannot be pinned at ", hex(entry.offset));
       }
       for (auto& [handle, other] : objects_) {
-        if (other.address < address + object->size && address < other.address + other.size) other.address = 0;
+        if (other.address < address + object->pages->size && address < other.address + other.pages->size)
+          other.address = 0;
       }
       object->address = address;
     }
@@ -58,11 +59,14 @@ void Node::bind_objects(std::span<drm_i915_gem_exec_object2> entries, Memory& me
     Object* object = find_object(entry.handle);
     // On Gen7 another process may have had the place since the last batch.
     if (!(entry.flags & EXEC_OBJECT_PINNED) && (object->address == 0 || chip_.version < 80))
-      object->address = free_address(object->size, std::max<uint64_t>(entry.alignment, page_size));
-    if (!memory.bind(object->address, object->size, object->host, object->read_only)) {
+      object->address = free_address(object->pages->size, std::max<uint64_t>(entry.alignment, page_size));
+    if (!memory.bind(object->address, object->pages->size, object->pages->host, object->read_only,
+                     object->pages->swizzled)) {
       throw Refusal(EINVAL, "object ", entry.handle, " is listed twice, or overlaps another");
     }
     entry.offset = sign_extend(object->address, 48);
+    object->pages->is_blank = false;
+    object->pages->settle();
   }
 }
 
@@ -75,12 +79,12 @@ void Node::relocate(std::span<drm_i915_gem_exec_object2> entries, bool by_index)
           by_index ? entries.begin() + std::min<size_t>(relocation.target_handle, entries.size())
                    : std::ranges::find(entries, relocation.target_handle, &drm_i915_gem_exec_object2::handle);
       if (target == entries.end()) throw Refusal(ENOENT, "a relocation's target is not among the batch's objects");
-      if (relocation.offset % 4 != 0 || relocation.offset + size > object.size) {
+      if (relocation.offset % 4 != 0 || relocation.offset + size > object.pages->size) {
         throw Refusal(EINVAL, "a relocation is not aligned, or lies outside its object");
       }
       if (relocation.presumed_offset == target->offset) continue;
       const uint64_t value = target->offset + static_cast<int32_t>(relocation.delta);
-      std::memcpy(object.host + relocation.offset, &value, size);
+      std::memcpy(object.pages->host + relocation.offset, &value, size);
       relocation.presumed_offset = target->offset;
     }
   }
@@ -93,10 +97,9 @@ int Node::execute(drm_i915_gem_execbuffer2& request) {
   const auto found = contexts_.find(i915_execbuffer2_get_context_id(request));
   if (found == contexts_.end()) return ENOENT;
   Context& context = found->second;
-  const auto recoverable = context.parameters.find(I915_CONTEXT_PARAM_RECOVERABLE);
-  if (context.hangs != 0 && recoverable != context.parameters.end() && !recoverable->second) return EIO;
+  if (context.banned) return EIO;
 
-  Memory memory;
+  Memory memory(!chance_.is_orderly());
   uint64_t start = 0;
   try {
     if (entries.empty() || (request.flags & I915_EXEC_RING_MASK) > I915_EXEC_RENDER ||
@@ -110,12 +113,12 @@ int Node::execute(drm_i915_gem_execbuffer2& request) {
     relocate(entries, request.flags & I915_EXEC_HANDLE_LUT);
     const Object& batch = objects_[(request.flags & I915_EXEC_BATCH_FIRST ? entries.front() : entries.back()).handle];
     if ((request.batch_start_offset | request.batch_len) % 8 != 0 ||
-        uint64_t{request.batch_start_offset} + request.batch_len > batch.size) {
+        uint64_t{request.batch_start_offset} + request.batch_len > batch.pages->size) {
       throw Refusal(EINVAL, "the batch's start or length is not aligned, or lies outside its object");
     }
     start = batch.address + request.batch_start_offset;
-    const size_t length = request.batch_len ? request.batch_len : batch.size - request.batch_start_offset;
-    if (chip_.version < 80) parse_gen7_batch(chip_, {batch.host + request.batch_start_offset, length});
+    const size_t length = request.batch_len ? request.batch_len : batch.pages->size - request.batch_start_offset;
+    if (chip_.version < 80) parse_gen7_batch(chip_, {batch.pages->host + request.batch_start_offset, length});
   } catch (const Refusal& refusal) {
     last_fault_ = refusal.what();
     return refusal.code;
@@ -127,12 +130,13 @@ int Node::execute(drm_i915_gem_execbuffer2& request) {
   ++counters_.batches;
   try {
     if (hang_injected_) throw Fault("an injected hang");
-    run_batch({chip_, context.state, memory, counters_, tracer_}, start);
+    Watchdog watchdog(chip_, counters_);
+    run_batch({chip_, context.state, memory, counters_, tracer_, conditions_, chance_, watchdog}, start);
   } catch (const Fault& fault) {
     last_fault_ = fault.what();
-    context.state = {};
-    ++context.hangs;
+    blame(context);
   }
+  for (const drm_i915_gem_exec_object2& entry : entries) settle_object(entry.handle);
   for (const drm_i915_gem_exec_fence& fence : fences) {
     if (fence.flags & I915_EXEC_FENCE_SIGNAL) syncs_[fence.handle] = true;
   }

@@ -1,32 +1,22 @@
 #include "sim/i915/node.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 
 namespace cruller::sim {
 
 std::unique_ptr<Simulator> Simulator::open(std::string_view chip) {
-  const auto found = std::ranges::find(chips, chip, &Chip::name);
-  return found == chips.end() ? nullptr : std::make_unique<Node>(*found);
+  const Chip* found = find_chip(chip);
+  if (!found) return nullptr;
+  auto node = std::make_unique<Node>(*found);
+  node->set_conditions(Conditions::from_environment());
+  return node;
 }
 
 std::vector<std::string_view> Simulator::chip_names() {
   std::vector<std::string_view> names(chips.size());
   std::ranges::transform(chips, names.begin(), &Chip::name);
   return names;
-}
-
-Node::Node(const Chip& chip) : chip_(chip), file_(memfd_create("i915-sim", MFD_CLOEXEC)) { contexts_[0]; }
-
-Node::~Node() {
-  for (const auto& [handle, object] : objects_) {
-    if (object.file_offset || object.shared) munmap(object.host, object.size);
-    if (object.shared) close(object.shared->descriptor);
-  }
-  close(file_);
 }
 
 int Node::ioctl(unsigned long request, void* argument) {
@@ -61,7 +51,9 @@ int Node::dispatch(unsigned long request, void* argument) {
     case _IOC_NR(DRM_IOCTL_GEM_OPEN): return call(&Node::open_object, argument);
     case _IOC_NR(DRM_IOCTL_GEM_CLOSE): return call(&Node::close_object, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP): return call(&Node::map_through_cpu, argument);
-    case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP_GTT): return call(&Node::get_map_offset, argument);
+    case _IOC_NR(DRM_IOCTL_I915_GEM_MMAP_GTT):
+      return get_map_offset(*static_cast<drm_i915_gem_mmap_offset*>(argument),
+                            request == DRM_IOCTL_I915_GEM_MMAP_OFFSET);
     case _IOC_NR(DRM_IOCTL_I915_GEM_PREAD): return copy_object(load<drm_i915_gem_pwrite>(argument), false);
     case _IOC_NR(DRM_IOCTL_I915_GEM_PWRITE): return copy_object(load<drm_i915_gem_pwrite>(argument), true);
     case _IOC_NR(DRM_IOCTL_I915_GEM_SET_TILING): return call(&Node::set_tiling, argument);
@@ -72,7 +64,7 @@ int Node::dispatch(unsigned long request, void* argument) {
     case _IOC_NR(DRM_IOCTL_I915_GEM_MADVISE): return call(&Node::advise, argument);
     case _IOC_NR(DRM_IOCTL_I915_GEM_WAIT):  // Every batch has ended by the time that EXECBUFFER2 returns.
     case _IOC_NR(DRM_IOCTL_I915_GEM_SET_DOMAIN):
-    case _IOC_NR(DRM_IOCTL_I915_GEM_SW_FINISH): return find_object(load<uint32_t>(argument)) ? 0 : ENOENT;
+    case _IOC_NR(DRM_IOCTL_I915_GEM_SW_FINISH): return settle_object(load<uint32_t>(argument));
     case _IOC_NR(DRM_IOCTL_I915_GEM_EXECBUFFER2): return call(&Node::execute, argument);
     case _IOC_NR(DRM_IOCTL_SYNCOBJ_CREATE): return call(&Node::create_sync, argument);
     case _IOC_NR(DRM_IOCTL_SYNCOBJ_DESTROY): return call(&Node::destroy_sync, argument);
@@ -96,6 +88,13 @@ std::string Node::last_fault() const {
 size_t Node::open_handles() const {
   const std::lock_guard lock(mutex_);
   return objects_.size() + syncs_.size() + contexts_.size() - 1;
+}
+
+void Node::set_conditions(const Conditions& conditions) {
+  const std::lock_guard lock(mutex_);
+  conditions_ = conditions;
+  chance_ = Chance(conditions.seed);
+  chip_.waived = conditions.waived;
 }
 
 void Node::set_injector(Injector injector) {

@@ -3,10 +3,12 @@
 
 #include <i915_drm.h>
 
+#include <chrono>
 #include <map>
 #include <mutex>
 
 #include "sim/commands/streamer.h"
+#include "sim/i915/pages.h"
 #include "sim/simulator.h"
 
 namespace cruller::sim {
@@ -14,43 +16,33 @@ namespace cruller::sim {
 /// Each handler returns 0 or an `errno` value.
 class Node final : public Simulator {
  public:
-  explicit Node(const Chip& chip);
-  Node(const Node&) = delete;
-  ~Node() override;
+  explicit Node(const Chip& chip) : chip_(chip) { contexts_[0]; }
 
   int ioctl(unsigned long request, void* argument) override;
   void* map(size_t size, uint64_t offset) override;
   Counters counters() const override;
   std::string last_fault() const override;
   size_t open_handles() const override;
+  void set_conditions(const Conditions& conditions) override;
   void set_injector(Injector injector) override;
   void set_tracer(Tracer tracer) override;
 
  private:
   static constexpr uint64_t page_size = 4096;
 
-  /// A file that stands for a dma-buf. Only such an object can be named or exported.
-  struct SharedFile {
-    int descriptor;
-    uint64_t inode;
-    uint32_t name = 0;
+  struct Object {
+    std::shared_ptr<Pages> pages;
+    uint64_t address = 0;  ///< 0 until it is first bound, and once another has had its place.
+    bool read_only = false;
   };
 
-  struct Object {
-    uint8_t* host = nullptr;
-    uint64_t size = 0;
-    std::optional<uint64_t> file_offset{};  ///< None for user memory.
-    uint64_t address = 0;                   ///< Where the node placed it, if it is not pinned.
-    uint32_t tiling = I915_TILING_NONE;
-    uint32_t caching = I915_CACHING_NONE;
-    bool read_only = false;
-    std::optional<SharedFile> shared{};  ///< Of an imported object.
-  };
+  using Time = std::chrono::steady_clock::time_point;
 
   struct Context {
     ContextState state;
     std::map<uint64_t, uint64_t> parameters;
-    uint32_t hangs = 0;
+    std::vector<Time> hangs;
+    bool banned = false;
   };
 
   int dispatch(unsigned long request, void* argument);
@@ -73,15 +65,17 @@ class Node final : public Simulator {
   int get_context_parameter(drm_i915_gem_context_param& request);
   int set_context_parameter(drm_i915_gem_context_param& request);
   int get_reset_stats(drm_i915_reset_stats& request);
+  void blame(Context& context);
 
   // objects.cpp
   Object* find_object(uint32_t handle);
-  void* map_object(const Object& object, uint64_t offset, uint64_t size) const;
+  int add_object(std::shared_ptr<Pages> pages, uint32_t& handle);
+  int settle_object(uint32_t handle);
   int create_object(drm_i915_gem_create& request);
   int create_user_object(drm_i915_gem_userptr& request);
   int close_object(drm_gem_close& request);
   int map_through_cpu(drm_i915_gem_mmap& request);
-  int get_map_offset(drm_i915_gem_mmap_gtt& request);
+  int get_map_offset(drm_i915_gem_mmap_offset& request, bool has_flags);
   int copy_object(const drm_i915_gem_pwrite& request, bool write);
   int set_tiling(drm_i915_gem_set_tiling& request);
   int get_tiling(drm_i915_gem_get_tiling& request);
@@ -98,7 +92,6 @@ class Node final : public Simulator {
 
   // sharing.cpp
   int import_object(drm_prime_handle& request);
-  int add_shared_object(int descriptor, uint32_t& handle);
   int export_object(drm_prime_handle& request);
   int name_object(drm_gem_flink& request);
   int open_object(drm_gem_open& request);
@@ -109,10 +102,12 @@ class Node final : public Simulator {
   uint64_t free_address(uint64_t size, uint64_t alignment) const;
   void relocate(std::span<drm_i915_gem_exec_object2> entries, bool by_index);
 
-  const Chip& chip_;
+  Chip chip_;
+  Conditions conditions_;
+  Chance chance_{0};
   mutable std::recursive_mutex mutex_;
-  int file_;  ///< Holds the pages of every object that is not user memory.
-  uint64_t file_size_ = page_size;
+  unsigned ban_score_ = 0;
+  Time last_hang_ = std::chrono::steady_clock::now();
   uint32_t next_handle_ = 1;
   std::map<uint32_t, Object> objects_;
   std::map<uint32_t, Context> contexts_;

@@ -28,6 +28,8 @@ int Node::get_capability(drm_get_cap& request) {
 int Node::get_parameter(drm_i915_getparam& request) {
   const bool gen8 = chip_.version >= 80;
   constexpr unsigned unknown = ~0U;  // i915 knows the topology only from Gen8.
+  constexpr unsigned scheduler_with_preemption =
+      I915_SCHEDULER_CAP_ENABLED | I915_SCHEDULER_CAP_PRIORITY | I915_SCHEDULER_CAP_PREEMPTION;
   const std::pair<int, unsigned> answers[] = {
       {I915_PARAM_CHIPSET_ID, chip_.pci_id},
       {I915_PARAM_REVISION, 11},
@@ -38,9 +40,7 @@ int Node::get_parameter(drm_i915_getparam& request) {
       {I915_PARAM_HAS_LLC, !chip_.low_power},
       {I915_PARAM_HAS_ALIASING_PPGTT, gen8 ? I915_GEM_PPGTT_FULL : I915_GEM_PPGTT_ALIASING},
       {I915_PARAM_CMD_PARSER_VERSION, gen8 ? 0 : 10},
-      {I915_PARAM_CS_TIMESTAMP_FREQUENCY, chip_.version < 90 ? 12'500'000
-                                          : chip_.low_power  ? 19'200'000
-                                                             : 12'000'000},
+      {I915_PARAM_CS_TIMESTAMP_FREQUENCY, chip_.timestamp_frequency()},
       {I915_PARAM_MMAP_VERSION, 1},
       {I915_PARAM_MMAP_GTT_VERSION, 4},
       {I915_PARAM_HAS_EXECBUF2, 1},
@@ -53,7 +53,13 @@ int Node::get_parameter(drm_i915_getparam& request) {
       {I915_PARAM_HAS_EXEC_FENCE_ARRAY, 1},
       {I915_PARAM_HAS_CONTEXT_ISOLATION, 1},
       {I915_PARAM_HAS_POOLED_EU, 0},
-      {I915_PARAM_HAS_SCHEDULER, 0},
+      {I915_PARAM_HAS_SCHEDULER, chip_.version < 90 ? 0 : scheduler_with_preemption},
+      // The media drivers insist on these engines, though nothing here runs on them.
+      {I915_PARAM_HAS_BSD, 1},
+      {I915_PARAM_HAS_BLT, 1},
+      {I915_PARAM_HAS_VEBOX, chip_.version >= 75},
+      {I915_PARAM_HAS_RELAXED_FENCING, 1},
+      {I915_PARAM_NUM_FENCES_AVAIL, 16},
   };
   for (const auto& [parameter, value] : answers) {
     if (parameter != request.param) continue;
@@ -78,7 +84,7 @@ int Node::get_aperture(drm_i915_gem_get_aperture& request) {
 int Node::read_register(drm_i915_reg_read& request) {
   constexpr uint64_t timestamp = 0x2358;
   if ((request.offset & ~1ULL) != timestamp) return EINVAL;
-  request.val = timestamp_after(counters_);
+  request.val = timestamp_after(counters_, chip_);
   return 0;
 }
 

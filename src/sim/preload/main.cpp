@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <i915_drm.h>
+#include <linux/dma-buf.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,24 +48,25 @@ Function* next(Function*, const char* name) {
 const cruller::sim::Chip& chosen_chip() {
   const char* setting = std::getenv("CRULLER_SIM_CHIP");
   const std::string name = setting ? setting : "skl";
-  const auto chip = std::ranges::find(cruller::sim::chips, name, &cruller::sim::Chip::name);
-  if (chip == cruller::sim::chips.end())
-    fail("CRULLER_SIM_CHIP is '" + name + "', not one of skl bxt bdw chv hsw ivb byt");
+  const cruller::sim::Chip* chip = cruller::sim::find_chip(name);
+  if (!chip) fail("CRULLER_SIM_CHIP is '" + name + "', not one of skl bxt bdw chv hsw ivb byt");
   return *chip;
 }
 
-/// Every descriptor of the node is a duplicate of one file, so that the driver may duplicate it too.
-struct OpenNode {
+/// One opening of a node. Its descriptor is a file of its own, so that the driver may duplicate it.
+struct Client {
   std::unique_ptr<Simulator> simulator = Simulator::open(chosen_chip().name);
-  int file = memfd_create("renderD128", MFD_CLOEXEC);
   struct stat identity{};
+  bool is_primary;
   FILE* trace = nullptr;
+  const Client* older = nullptr;
 
-  OpenNode() {
+  Client(int file, bool is_primary) : is_primary(is_primary) {
     fstat(file, &identity);
     const char* path = std::getenv("CRULLER_SIM_TRACE");
     if (!path) return;
-    trace = std::fopen(path, "ae");
+    static FILE* const shared_trace = std::fopen(path, "ae");
+    trace = shared_trace;
     if (!trace) fail(std::string("cannot write ") + path);
     simulator->set_tracer([this](const TracedField& field) {
       std::fprintf(trace, "%s\t%s\t%" PRIu64 "\n", std::string(field.structure).c_str(),
@@ -83,24 +85,31 @@ struct OpenNode {
   }
 };
 
-std::atomic<OpenNode*> opened;  // Never freed: drivers make ioctls from their exit handlers.
+std::atomic<const Client*> newest_client;  // None is ever freed: drivers make ioctls from their exit handlers.
 
-OpenNode* node_of(int file) {
-  OpenNode* node = opened;
+const Client* client_of(int file) {
   struct stat status{};
-  const bool same = node && file >= 0 && fstat(file, &status) == 0 && status.st_ino == node->identity.st_ino &&
-                    status.st_dev == node->identity.st_dev;
-  return same ? node : nullptr;
+  if (!newest_client || file < 0 || fstat(file, &status) != 0) return nullptr;
+  const Client* client = newest_client;
+  while (client && (status.st_ino != client->identity.st_ino || status.st_dev != client->identity.st_dev))
+    client = client->older;
+  return client;
 }
 
-int open_path(const char* path, int flags, mode_t mode) {
+int open_path(const char* path, int flags, mode_t mode) try {
   if (!path || !std::string_view(path).starts_with("/dev/dri/")) return openat(AT_FDCWD, path, flags, mode);
   if (path != node_path && path != primary_path) {
     errno = ENOENT;
     return -1;
   }
-  static auto* const node = opened = new OpenNode;
-  return fcntl(node->file, F_DUPFD_CLOEXEC, 0);
+  const int file = memfd_create("i915", MFD_CLOEXEC);
+  if (file < 0) return file;
+  auto* client = new Client(file, path == primary_path);
+  while (!newest_client.compare_exchange_weak(client->older, client)) {
+  }
+  return file;
+} catch (const std::exception& error) {
+  fail(error.what());
 }
 
 mode_t mode_argument(int flags, va_list arguments) {
@@ -145,7 +154,8 @@ int ioctl(int file, unsigned long request, ...) noexcept {
   va_start(arguments, request);
   void* argument = va_arg(arguments, void*);
   va_end(arguments);
-  const OpenNode* node = node_of(file);
+  if (request == DMA_BUF_IOCTL_SYNC && cruller::sim::sync_shared_file(file)) return 0;
+  const Client* node = client_of(file);
   if (!node) return real(file, request, argument);
   const Counters before = node->simulator->counters();
   const int result = node->simulator->ioctl(request, argument);
@@ -155,12 +165,16 @@ int ioctl(int file, unsigned long request, ...) noexcept {
 
 void* mmap(void* address, size_t size, int protection, int flags, int file, off_t offset) noexcept {
   static auto* const real = next(mmap, "mmap");
-  const OpenNode* node = node_of(file);
+  const Client* node = client_of(file);
   return node ? node->simulator->map(size, offset) : real(address, size, protection, flags, file, offset);
 }
 void* mmap64(void*, size_t, int, int, int, off64_t) noexcept __attribute__((alias("mmap")));
 
-// Mesa finds its devices through libdrm, which would read sysfs.
+// Mesa and libva find their devices through libdrm, which would read sysfs.
+int drmGetNodeTypeFromFd(int file) {
+  const Client* client = client_of(file);
+  return !client ? -1 : client->is_primary ? DRM_NODE_PRIMARY : DRM_NODE_RENDER;
+}
 int drmGetDevices2(uint32_t, drmDevicePtr devices[], int max_devices) {
   if (devices && max_devices > 0) devices[0] = describe_device();
   return 1;
