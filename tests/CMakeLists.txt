@@ -4,6 +4,7 @@ foreach(folder support common cache api cpu drm runtime/build builtins cli compa
   add_subdirectory(${folder})
 endforeach()
 if(CRULLER_BUILD_COMPILER)
+  add_subdirectory(check)
   add_subdirectory(gen)
   add_subdirectory(packaging)
 endif()

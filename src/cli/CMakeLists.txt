@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-cruller_library(cli USES cruller_api cruller_fleet nlohmann_json::nlohmann_json)
+cruller_library(cli USES cruller_api cruller_fleet $<TARGET_NAME_IF_EXISTS:cruller_check> nlohmann_json::nlohmann_json)
 
 add_executable(cruller_command main.cpp)
 add_executable(Cruller::command ALIAS cruller_command)

@@ -147,7 +147,7 @@ class Examination {
   void environment() {
     for (char** variable = environ; *variable; ++variable) {
       const std::string_view text = *variable;
-      if (!text.starts_with("CRULLER_")) continue;
+      if (!text.starts_with("CRULLER_") || text.starts_with("CRULLER_SIM_")) continue;
       const std::optional<Setting> which = find_setting(text.substr(0, text.find('=')));
       const std::string_view doubt = which ? ignored_because(*which) : " is not one of Cruller's; see `cruller --help`";
       // A mistyped name may be the password's, and a URL may hold one by mistake.

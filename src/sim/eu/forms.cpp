@@ -33,16 +33,19 @@ std::string operand_text(const Operand& operand, unsigned lanes) {
 }
 
 std::string descriptor_text(const Instruction& in) {
-  if (in.descriptor_in_register) return "a0";
+  if (in.descriptor_in_register) return " a0";
   constexpr unsigned sampler = 2;
   constexpr unsigned gateway = 3;
   constexpr unsigned spawner = 7;
   constexpr unsigned data_cache = 10;
-  if (in.shared_function == gateway || in.shared_function == spawner) return hex(in.descriptor);
+  if (in.shared_function == gateway || in.shared_function == spawner)
+    return concat(".", bits(in.descriptor, 2, 0), " ", hex(in.descriptor));
+  const std::string type =
+      concat(".", in.shared_function == sampler ? bits(in.descriptor, 16, 12) : bits(in.descriptor, 18, 14), " ");
   const bool is_scratch = in.shared_function == data_cache && bits(in.descriptor, 18, 18);
-  if (in.shared_function == sampler || is_scratch) return hex(in.descriptor & ~0xfffU);
+  if (in.shared_function == sampler || is_scratch) return type + hex(in.descriptor & ~0xfffU);
   const unsigned surface = bits(in.descriptor, 7, 0);
-  return hex(in.descriptor - surface) + (surface == 254 ? " local" : surface >= 253 ? " stateless" : "");
+  return type + hex(in.descriptor - surface) + (surface == 254 ? " local" : surface >= 253 ? " stateless" : "");
 }
 
 }  // namespace
@@ -50,7 +53,7 @@ std::string descriptor_text(const Instruction& in) {
 std::string form_of(const Instruction& in) {
   std::string text = concat(mnemonic_of(in), "(", +in.lanes, ")", in.predicate ? " if" : "");
   if (in.unit == Unit::send) {
-    return concat(text, " ", +in.shared_function, " ", descriptor_text(in),
+    return concat(text, " ", +in.shared_function, descriptor_text(in),
                   in.second_payload_length ? concat(" +", +in.second_payload_length) : "",
                   in.end_of_thread ? " end" : "");
   }

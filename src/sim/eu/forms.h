@@ -3,8 +3,8 @@
 //   form    = MNEMONIC "(" LANES ")" [" if"] [" sat"] [" flag"] operand* | message | MNEMONIC "(" LANES ")" [" if"]
 //   operand = " " ["-"] ["abs"] ["null" | "acc" | "a0" | "flag" | "arf" | "indirect" | "#"] ":" TYPE ["<" region ">"]
 //   region  = STRIDE | VERTICAL ";" WIDTH "," HORIZONTAL | "rows"
-//   message = ("send" | "sends") "(" LANES ")" [" if"] " " SFID " " (DESCRIPTOR [" local" | " stateless"] | "a0")
-//             [" +" SECOND_LENGTH] [" end"]
+//   message = ("send" | "sends") "(" LANES ")" [" if"] " " SFID ("." TYPE " " DESCRIPTOR | " a0")
+//             [" local" | " stateless"] [" +" SECOND_LENGTH] [" end"]
 #pragma once
 
 #include <set>
