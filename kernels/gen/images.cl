@@ -1,15 +1,15 @@
 // OpenCL C 3.0, 6.15.15: the sampler reads images, and typed messages write them.
 #include "gen/gen.h"
 
-// Its place in `sampler_table` of src/common/gen_abi.h. CLK_ADDRESS_NONE clamps to the edge.
+// Its place in `sampler_table` of src/common/gen_abi.h. CLK_ADDRESS_NONE has a border, as on the CPU.
 HELPER uint sampler_index(sampler_t sampler) {
-  const uint bits = __cruller_handle(sampler), mode = max(bits >> 1 & 7, 1u);
+  const uint bits = __cruller_handle(sampler), mode = bits & 14 ? bits >> 1 & 7 : 2;
   return (bits & CLK_NORMALIZED_COORDS_TRUE ? mode + 1 : mode == 2) * 2 + (bits >> 5 & 1);
 }
 
 // Before Gen8 the sampler gives a wrong border colour for an image of integers. A load gives the right one on every
 // generation, and such an image is never filtered, so a load serves wherever the sampler has a border.
-HELPER bool has_border(sampler_t sampler) { return (__cruller_handle(sampler) & 14) == CLK_ADDRESS_CLAMP; }
+HELPER bool has_border(sampler_t sampler) { return (__cruller_handle(sampler) & 14 & ~CLK_ADDRESS_CLAMP) == 0; }
 // Which texel a coordinate falls in, along an axis of `size` texels.
 HELPER int along(sampler_t sampler, int at, int size) { return at; }
 HELPER int along(sampler_t sampler, float at, int size) {
@@ -18,7 +18,7 @@ HELPER int along(sampler_t sampler, float at, int size) {
 // The sampler takes a coordinate just below 0 as 0, where the nearest texel should be the border.
 HELPER float snapped(sampler_t sampler, int at) { return at; }
 HELPER float snapped(sampler_t sampler, float at) {
-  return has_border(sampler) && !(__cruller_handle(sampler) & CLK_FILTER_LINEAR) && at < 0 ? -1 : at;
+  return (__cruller_handle(sampler) & (14 | CLK_FILTER_LINEAR)) == CLK_ADDRESS_CLAMP && at < 0 ? -1 : at;
 }
 HELPER int layer(int at, int count) { return clamp(at, 0, count - 1); }
 HELPER int layer(float at, int count) { return layer(convert_int_sat_rte(at), count); }

@@ -13,6 +13,8 @@ TEST_CASE("the samples of every release still run") {
   Launching how{
       {{"CRULLER_CACHE_DIR", dir.path()}, {"CRULLER_COMPILER", "none"}, {"CRULLER_DEVICE", on_cpu ? "cpu" : "sim:skl"}},
       release};
+  // The Gen code of 0.1 lacks this workaround.
+  how.environment["CRULLER_SIM_WAIVE"] = "WaResetN0BeforeGatewayMessage";
   const std::string host = build_dir() / "tests/compatibility/frozen_host";
   const std::string results = "item 1: 47 37 27 17 67 67 67 57 from ";
   CAPTURE(release, on_cpu);

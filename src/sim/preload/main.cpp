@@ -183,7 +183,6 @@ int drmGetDevice2(int, uint32_t, drmDevicePtr* device) {
   *device = describe_device();
   return 0;
 }
-int drmGetNodeTypeFromFd(int) { return DRM_NODE_RENDER; }  // libva asks.
 void drmFreeDevice(drmDevicePtr*) {}
 void drmFreeDevices(drmDevicePtr[], int) {}
 
