@@ -21,6 +21,8 @@ HELPER uint4 load_pixel(View image, int3 at, bool is_outside) {
     const uint word = ((global const uint*)row)[at.x] & (is_outside ? 0 : ~0u);
     return (uint4)(word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24);
   }
+  if (__cruller_image_class() == USUAL_IMAGES && image->pixel_size == 16)
+    return ((global const loose_uint4*)row)[at.x] & (is_outside ? 0 : ~0u);
   const int4 place = convert_int4(order_of(image).place);
   const int bytes = channel_of(image).bytes, offset = row_offset(image, at) + at.x * image->pixel_size;
   const int4 offsets = (place & ~(place >> 31)) * bytes;
@@ -30,7 +32,6 @@ HELPER uint4 load_pixel(View image, int3 at, bool is_outside) {
     bits >>= as_uint4(offsets * 8 + (int4)(0, (at.x & 1) * 16, 0, 0));
   } else if (__cruller_image_class() == USUAL_IMAGES) {
     // Only channels of 8 bits come in another order than RGBA.
-    if (image->pixel_size == 16) return ((global const loose_uint4*)row)[at.x] & (is_outside ? 0 : ~0u);
     if (image->pixel_size == 8) {
       const uint2 words = ((global const loose_uint2*)row)[at.x];
       EACH_ELEMENT(4) bits[i] = offsets[i] < 4 ? words.x : words.y;

@@ -16,8 +16,9 @@ namespace {
 using namespace llvm;
 
 /// An access can be a thousand instructions in a packet, and the code generator's time grows with the square of a
-/// function's size. So a kernel with this many gets no more by unrolling, and no copy for the longest class.
-constexpr size_t many_image_accesses = 48;
+/// function's size. So a kernel with many gets no more by unrolling, and no copy for the longest class. What is counted
+/// is how often they ask for the class: about 20 times for each pixel that is read, and 30 for one that is written.
+constexpr size_t many_questions = 80;
 
 void keep_loops_rolled(ArrayRef<CallInst*> accesses, Function& item) {
   const DominatorTree dominators(item);
@@ -38,7 +39,7 @@ void set_image_class(Function& item, ImageClass images) {
 void specialise_for_images(Function& item, ArrayRef<ImageClass> classes) {
   const auto accesses = calls_to(item, "__cruller_image_class");
   if (accesses.empty()) return;
-  const bool has_many = accesses.size() >= many_image_accesses;
+  const bool has_many = accesses.size() >= many_questions;
   if (has_many) keep_loops_rolled(accesses, item);
   for (ImageClass images : classes) {
     if (!has_many || images != ImageClass::usual)
