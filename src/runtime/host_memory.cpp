@@ -14,6 +14,7 @@
 #include "runtime/arithmetic.h"
 #include "runtime/opencl.h"
 #include "runtime/system.h"
+#include "runtime/thread_pool.h"
 
 namespace cruller {
 namespace {
@@ -56,6 +57,17 @@ Pages map_pages(size_t size, Placement placement) {
   return {mapping, mapped, start, size};
 }
 
+/// Each thread takes the share that it will probably take of a launch.
+void clear(const Pages& pages) {
+  constexpr size_t piece = size_t{256} << 10, worth_sharing = 4 * piece;
+  const size_t size = pages.size < worth_sharing ? pages.size : piece;
+  const auto clear_piece = [&](size_t index, unsigned) {
+    std::memset(pages.start + index * size, 0, std::min(size, pages.size - index * size));
+  };
+  if (size == pages.size) return clear_piece(0, 0);
+  parallel_for(divide_up(pages.size, size), clear_piece);
+}
+
 /// The last few blocks that were freed. Libraries make and release the same temporaries for each frame, and faulting
 /// in a fresh page takes many times as long as clearing an old one.
 ///
@@ -69,7 +81,7 @@ class Spares {
       if (blocks_[i].size != size) continue;
       const Pages pages = remove(i);
       lock.unlock();
-      std::memset(pages.start, 0, size);
+      clear(pages);
       return pages;
     }
     return {};

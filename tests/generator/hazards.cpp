@@ -100,6 +100,21 @@ void compute_with_large_terms(Writer& w) {
   w.keep(apply(dividend, w.pick({"/", "%"}), divisor));
 }
 
+void strided_loop(Writer& w) {
+  const Integer type = w.pick({int_type, uint_type, ulong_type});
+  const size_t stride = w.pick<size_t>({w.items(), 256, 300, 1024});
+  const size_t end = w.pick<size_t>({0, 1, 3}) * stride + w.below(w.items() + 9);
+  const Value start = w.id().as(type), step = w.uniform(stride, type), limit = w.uniform(end, type);
+  const std::string total = w.new_name();
+  w.text += concat("uint ", total, " = 0;\nfor (", type.name(), " i = ", start.text, "; i < ", limit.text,
+                   "; i += ", step.text, ") ", total, " = ", total, " * 3 + in[i];\n");
+  w.keep(w.known(total, uint_type, [&](const Visit& visit) {
+    uint32_t sum = 0;
+    for (size_t i = visit.item; i < end; i += stride) sum = sum * 3 + w.kernel.in.at(i);
+    return sum;
+  }));
+}
+
 void guarded_look_up(Writer& w) {
   const Value byte = w.named(w.input(w.id()).as(int_type));
   const Value limit = w.literal(16 + w.below(224));

@@ -46,7 +46,7 @@ void write_statement(Writer& w, bool uses_groups) {
   if (w.kernel.expected.canvas.empty() && w.one_in(16)) return filter_image(w);
   w.pick({load_with_large_terms, load_with_large_terms, load_with_large_terms, load_with_large_terms,
           store_with_large_terms, compute_with_large_terms, compute_with_large_terms, guarded_look_up, guarded_division,
-          access_through_alias, branch_on_unspecified, pixel_arithmetic, pixel_arithmetic, sort_samples,
+          access_through_alias, branch_on_unspecified, pixel_arithmetic, pixel_arithmetic, sort_samples, strided_loop,
           three_byte_pixel})(w);
 }
 

@@ -80,6 +80,7 @@ class Writer {
 void load_with_large_terms(Writer& w);
 void store_with_large_terms(Writer& w);
 void compute_with_large_terms(Writer& w);
+void strided_loop(Writer& w);
 void guarded_look_up(Writer& w);
 void guarded_division(Writer& w);
 void access_through_alias(Writer& w);

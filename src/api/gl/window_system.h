@@ -29,11 +29,13 @@ class GlContext {
   virtual bool caller_has_context() const = 0;
 };
 
-#define CRULLER_EGL_FUNCTIONS(M)                                                                            \
-  M(eglBindAPI)                                                                                             \
-  M(eglCreateContext) M(eglCreateImage) M(eglClientWaitSync) M(eglDestroyContext) M(eglDestroyImage)        \
-      M(eglGetCurrentContext) M(eglGetProcAddress) M(eglGetSyncAttrib) M(eglMakeCurrent) M(eglQueryContext) \
-          M(eglQueryString) M(eglReleaseThread)
+// clang-format off
+#define CRULLER_EGL_FUNCTIONS(M) \
+  M(eglBindAPI) M(eglCreateContext) M(eglCreateImage) M(eglClientWaitSync) \
+  M(eglDestroyContext) M(eglDestroyImage) M(eglGetCurrentContext) M(eglGetProcAddress) \
+  M(eglGetSyncAttrib) M(eglMakeCurrent) M(eglQueryContext) M(eglQueryString) \
+  M(eglReleaseThread)
+// clang-format on
 
 struct Egl {
 #define MEMBER(name) decltype(&::name) name = nullptr;

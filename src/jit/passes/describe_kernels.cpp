@@ -6,9 +6,9 @@
 #include <llvm/IR/Module.h>
 
 #include "common/error.h"
-#include "jit/passes/filled_images.h"
 #include "jit/ir/address_spaces.h"
 #include "jit/ir/calls.h"
+#include "jit/passes/filled_images.h"
 
 namespace cruller::jit {
 namespace {

@@ -11,5 +11,7 @@ inline constexpr std::string_view shuffle_name = "__cruller_shuffle";
 inline constexpr std::string_view byte_differences_name = "__cruller_byte_differences";
 /// Metadata on an access that is part of a transposition.
 inline constexpr const char* transposing_mark = "cruller.transposing";
+/// On a load in a loop that strides further than the processor looks ahead.
+inline constexpr const char* striding_mark = "cruller.striding";
 
 }  // namespace cruller::jit

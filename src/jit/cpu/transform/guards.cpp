@@ -9,6 +9,7 @@
 
 #include "jit/cpu/primitives/requirements.h"
 #include "jit/cpu/transform/known_values.h"
+#include "jit/cpu/transform/strided_loops.h"
 #include "jit/ir/notes.h"
 #include "jit/ir/stock.h"
 
@@ -32,6 +33,12 @@ class Interior : KnownValues {
       std::optional<Known> known = derive(*instruction);
       if (!known && instruction->getType()->isIntegerTy()) known = speculate(*instruction);
       if (known) remember(*instruction, std::move(*known));
+    }
+    for (const Loop* loop : loops_.getLoopsInPreorder()) {
+      if (const std::optional<SharedExit> exit = share_exit(*this, *loop)) {
+        conditions_.insert(exit->holds);
+        replacements_.emplace_back(exit->test, exit->shared_test);
+      }
     }
     if (conditions_.empty()) return 0;
     require(builder, builder.CreateAnd(conditions_.getArrayRef()));

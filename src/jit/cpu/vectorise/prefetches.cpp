@@ -42,7 +42,8 @@ void prefetch_stream(Packet& packet, Instruction& access, const Pattern& pattern
   if (packet.may_be_partial || getLoadStoreAddressSpace(&access) != global_space) return;
   if (const Loop* loop = packet.shapes.structure().loops().getLoopFor(access.getParent())) {
     auto updates = [](BasicBlock* block) { return any_of(*block, IsaPred<AtomicRMWInst>); };
-    if (isa<LoadInst>(access) && loop->isInnermost() && any_of(loop->blocks(), updates))
+    if (isa<LoadInst>(access) && loop->isInnermost() &&
+        (access.hasMetadata(striding_mark) || any_of(loop->blocks(), updates)))
       prefetch_for_later_round(packet, pattern.base);
   } else if (packet.has_many_gathers && pattern.is_contiguous()) {
     ++packet.remarks["prefetch for a later packet"];
