@@ -39,10 +39,10 @@ class FleetBench {
         way.times.push_back(time_build());
       }
     }
-    std::puts("| Median | ms | Of a compile |\n| --- | ---: | ---: |");
+    std::puts("| Best of 31 | ms | Of a compile |\n| --- | ---: | ---: |");
     for (Way& way : ways) {
       std::ranges::sort(way.times);
-      std::printf("| %s | %.2f | %.3f |\n", way.name, way.times[15], way.times[15] / ways[0].times[15]);
+      std::printf("| %s | %.2f | %.3f |\n", way.name, way.times[0], way.times[0] / ways[0].times[0]);
     }
   }
 

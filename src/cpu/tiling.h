@@ -21,6 +21,7 @@ class Tiling {
   /// Calls `run(span)` for the few boxes that make up the tiles from `begin` to `end`.
   template <class Run>
   void cover(size_t begin, size_t end, const Run& run) const {
+    if (begin == 0 && end == count()) return run(Span{{}, global_});
     const size_t slice = grid_[0] * grid_[1];
     while (begin < end) {
       const Size3 at{begin % grid_[0], begin % slice / grid_[0], begin / slice};

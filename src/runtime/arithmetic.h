@@ -8,7 +8,10 @@ namespace cruller {
 
 using Size3 = std::array<size_t, 3>;
 
-constexpr size_t divide_up(size_t value, size_t divisor) { return value / divisor + (value % divisor != 0); }
+/// Most of a launch's dimensions are one group or less, and need no division.
+constexpr size_t divide_up(size_t value, size_t divisor) {
+  return value <= divisor ? value != 0 : value / divisor + (value % divisor != 0);
+}
 constexpr size_t round_up(size_t value, size_t multiple) { return divide_up(value, multiple) * multiple; }
 
 // The host's sizes may be anything. These stick at SIZE_MAX, which then fails the check against any real limit.

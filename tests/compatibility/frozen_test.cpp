@@ -7,7 +7,7 @@ namespace cruller::test {
 
 TEST_CASE("the samples of every release still run") {
   namespace fs = std::filesystem;
-  const fs::path release = source_dir() / "tests/compatibility" / GENERATE("0.1");
+  const fs::path release = source_dir() / "tests/compatibility" / GENERATE("0.1", "0.2");
   const bool on_cpu = GENERATE(true, false);
   const TempDir dir;
   Launching how{

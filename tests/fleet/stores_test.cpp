@@ -238,4 +238,20 @@ TEST_CASE_METHOD(Fleet, "keys are never overwritten or mixed up, and may be save
   CHECK(read_file(dir.path() / "key") == secret);
 }
 
+TEST_CASE_METHOD(Fleet, "what release 0.2 signed still serves, and its bundle can still be pushed") {
+  const fs::path release = source_dir() / "tests/compatibility/0.2";
+  const WebServer server;
+  if (GENERATE(false, true)) {
+    fs::copy(release / "store", server.folder());
+  } else {
+    must({"push", release / "window.bundle", "--remote", server.url(), "--sign", "key"});
+  }
+  Box box(*this, server.url(), {"--trust", release / "key.pub"});
+  box.how.environment["CRULLER_SPECIALISE"] = "always";
+  box.how.environment["CRULLER_LOG"] = "variants";
+  const Words frames = {build_dir() / "tests/variants/frames_host", "2000000000", release / "window.cl"};
+  Process(frames, box.how).await_message("ready in");
+  CHECK(box.count("hits") == 2);
+}
+
 }  // namespace cruller::test

@@ -20,4 +20,4 @@ cruller_test(variants USES cruller_test_opencl nlohmann_json::nlohmann_json)
 add_dependencies(variants_tests cruller_command cruller-compiler frames_host sealed_frames_host)
 # Without FMA, LLVM's arithmetic and the processor's differ in other places.
 add_test(NAME variants_v2 COMMAND variants_tests "[same-bits]")
-set_tests_properties(variants_v2 PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=x86-64-v2;GENERATOR_FIRST=100")
+set_tests_properties(variants_v2 PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=x86-64-v2;GENERATOR_FIRST=100;GENERATOR_COUNT=4")

@@ -19,11 +19,11 @@ variants::History history_of(std::initializer_list<uint64_t> values) {
 }
 
 /// The verdict, and how many launches did without the variant.
-std::pair<Verdict, int> try_out(double variant_time) {
+std::pair<Verdict, int> try_out(double variant_time, double earlier_time = 1) {
   variants::Trial trial;
-  trial.note_earlier(1);
+  trial.note_earlier(earlier_time);
   int rivals = 0;
-  for (int launch = 0; launch < 100; ++launch) {
+  for (int launch = 0; launch < 200; ++launch) {
     const bool is_rival = trial.is_rivals_turn();
     rivals += is_rival;
     const double noise = launch % 3 == 0 ? 5 : 0;
@@ -53,6 +53,7 @@ TEST_CASE("a value is steady if it stays, goes round a few values, or comes to r
 TEST_CASE("a variant is kept only if it is faster, and a clear gain costs no slow launch") {
   CHECK(try_out(0.3) == std::pair(Verdict::keep, 0));
   CHECK(try_out(0.9).first == Verdict::keep);
+  CHECK(try_out(0.9, 0.5).first == Verdict::keep);  // The machine has become busy.
   CHECK(try_out(1).first == Verdict::drop);
   CHECK(try_out(3).first == Verdict::drop);
 }

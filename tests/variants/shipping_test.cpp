@@ -112,4 +112,16 @@ TEST_CASE_METHOD(Studio, "on Gen, a variant has fewer instructions") {
   CHECK(counts("-cruller-variant=run,radius=4,.apart") < counts("-w"));
 }
 
+TEST_CASE_METHOD(Studio, "the variants that release 0.2 stored still serve") {
+  fs::copy(source_dir() / "tests/compatibility/0.2", dir.path(),
+           fs::copy_options::overwrite_existing | fs::copy_options::recursive);
+  must({"bundle", "-o", "app.bundle", "window.builds"});
+  become_kiosk("cpu");
+  CHECK(first_frame() == "variant 253");
+  fs::permissions(dir.path() / "window.bundle", fs::perms::owner_read);
+  how.environment["CRULLER_BUNDLES"] = "window.bundle";
+  CHECK(first_frame() == "variant 253");
+  CHECK(first_frame("window.bin") == "variant 253");
+}
+
 }  // namespace cruller::test

@@ -7,7 +7,7 @@ namespace {
 
 /// A clear gain shows within these, and then no launch goes back to the slower code.
 constexpr unsigned opening_turns = 4;
-constexpr unsigned trial_runs = 16;
+constexpr unsigned short_trial = 12, trial_runs = 48;
 constexpr double clear_gain = 0.85, least_gain = 0.98, clear_loss = 1.5;
 
 }  // namespace
@@ -43,9 +43,11 @@ Trial::Verdict Trial::note(bool is_rival, double time) {
   ++side.runs;
   const double ratio = variant_.best / rival_.best;
   const unsigned runs = std::min(variant_.runs, rival_.runs);
-  if (ratio < clear_gain) return Verdict::keep;
+  // The earlier launches may have had a quieter machine, so they can only speak for the variant.
+  if (variant_.best < clear_gain * std::min(earlier_, rival_.best)) return Verdict::keep;
   if (runs >= trial_runs) return ratio < least_gain ? Verdict::keep : Verdict::drop;
-  return runs >= trial_runs / 2 && ratio > clear_loss ? Verdict::drop : Verdict::open;
+  if (runs < short_trial) return Verdict::open;
+  return ratio < clear_gain ? Verdict::keep : ratio > clear_loss ? Verdict::drop : Verdict::open;
 }
 
 }  // namespace cruller::variants

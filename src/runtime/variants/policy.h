@@ -46,7 +46,7 @@ class Trial {
   /// Whether the next launch should do without the variant.
   bool is_rivals_turn();
   /// Of a launch from before the variant was there.
-  void note_earlier(double time) { rival_.best = time < rival_.best ? time : rival_.best; }
+  void note_earlier(double time) { earlier_ = time < earlier_ ? time : earlier_; }
   Verdict note(bool is_rival, double time);
 
  private:
@@ -54,7 +54,8 @@ class Trial {
     double best = std::numeric_limits<double>::infinity();
     unsigned runs = 0;
   };
-  Side variant_, rival_;
+  Side variant_, rival_;  ///< They take turns, and so meet the same noise.
+  double earlier_ = std::numeric_limits<double>::infinity();
   unsigned turns_ = 0;
 };
 
