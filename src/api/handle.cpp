@@ -11,10 +11,16 @@
 namespace cruller::api {
 namespace {
 
+uint64_t scatter(const Handle* handle) { return reinterpret_cast<uintptr_t>(handle) * 0x9e3779b97f4a7c15; }
+
 /// The list of live handles is in parts, so that threads seldom meet.
 struct alignas(64) Shard {
   std::mutex mutex;
   std::unordered_set<const Handle*> handles;
+  /// Some of `handles`, which a check can find with no lock. Only a thread that has the lock changes them.
+  std::array<std::atomic<const Handle*>, 16> checked{};
+
+  std::atomic<const Handle*>& place_of(const Handle* handle) { return checked[scatter(handle) >> 56 & 15]; }
 };
 using Shards = std::array<Shard, 16>;
 
@@ -33,9 +39,7 @@ Shards& shards() {
   return all;
 }
 
-Shard& shard_of(const Handle* handle) {
-  return shards()[reinterpret_cast<uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 60];
-}
+Shard& shard_of(const Handle* handle) { return shards()[scatter(handle) >> 60]; }
 
 }  // namespace
 
@@ -49,6 +53,7 @@ Handle::~Handle() {
   Shard& shard = shard_of(this);
   const std::lock_guard lock(shard.mutex);
   shard.handles.erase(this);
+  shard.place_of(this).store(nullptr, std::memory_order_release);
 }
 
 void Handle::retain(const Counted& object) {
@@ -66,8 +71,11 @@ void Handle::release(const Counted& object) {
 
 bool Handle::is_live(const Handle* handle, const HandleKind& kind) {
   Shard& shard = shard_of(handle);
+  if (handle && shard.place_of(handle).load(std::memory_order_acquire) == handle) return &handle->kind_ == &kind;
   const std::lock_guard lock(shard.mutex);
-  return shard.handles.contains(handle) && &handle->kind_ == &kind;
+  if (!shard.handles.contains(handle)) return false;
+  shard.place_of(handle).store(handle, std::memory_order_release);
+  return &handle->kind_ == &kind;
 }
 
 Ref<Context> Handle::context_of(const Handle* handle) {
