@@ -43,8 +43,8 @@ unsigned compare_ways(cl_device_id device, const std::string& source, unsigned s
     for (const Mem& output : outputs) results.push_back(session.read<char>(output));
     return results;
   };
-  std::vector<std::vector<std::vector<char>>> expected;
-  for (unsigned way = 0; way < ways; ++way) expected.push_back(results_of(cl, general, way));
+  std::vector<std::vector<std::vector<char>>> expected(ways);
+  for (unsigned way = 0; way < ways; ++way) expected[way] = results_of(cl, general, way);
 
   const auto work = [&](unsigned thread) {
     Session own_queue = cl;
@@ -77,8 +77,7 @@ std::string generate_filter(std::mt19937& random, bool is_exact) {
       "tile[me] = n; barrier(CLK_LOCAL_MEM_FENCE); n += tile[(me + radius) % size]; barrier(CLK_LOCAL_MEM_FENCE);",
       "for (int k = 0; k <= radius; k++) f = f * 0.37f + k * 0.1f * step + gain * mode.bias;",
       "f += mad(gain, 0.3f + radius, 0.7f) + in[x] * (gain * gain + 0.1f);",
-      "f += dot(read_imagef(picture, sampler, (float2)(x * 0.71f, y + radius * 0.33f)), (float4)(1, 0.3f, 0.7f, "
-      "gain));",
+      "f += dot(read_imagef(picture, sampler, (float2)(x * 0.71f, y + radius * 0.33f)), (float4)(1, 3, 7, gain));",
       "for (int k = 0; k < step; k++) f += read_imagef(picture, nearest, (int2)(x + k - radius, y)).y * gain;",
       // A GPU only approximates these.
       "f += f / step + 1 / (gain + radius) + sqrt(gain * step);",
