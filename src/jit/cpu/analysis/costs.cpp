@@ -55,6 +55,9 @@ unsigned choose_lanes(Function& region, const Target& target) {
   const unsigned size = region.getInstructionCount();
   unsigned widest = 1;
   for (Instruction& instruction : instructions(region)) {
+    // A vector that is carried from block to block takes registers as one in memory does.
+    if (isa<PHINode>(instruction) && instruction.getType()->isVectorTy())
+      widest = std::max<unsigned>(widest, region.getDataLayout().getTypeStoreSize(instruction.getType()));
     if (!isa<LoadInst, StoreInst>(instruction) || isa<Argument>(getLoadStorePointerOperand(&instruction))) continue;
     widest = std::max<unsigned>(widest, region.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)));
   }
