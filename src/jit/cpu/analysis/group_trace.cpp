@@ -189,9 +189,11 @@ class Tracer {
       if (isa<ReturnInst>(step) || is_call_to(step, "barrier")) return true;
       if (isa<BranchInst, SwitchInst>(step)) {
         if (!branch(one, step)) return false;
-      } else if (step.isTerminator() || !(one.values[slots_[&step]] = evaluate(one, step))) {
-        return false;
+        continue;
       }
+      const TermRef result = step.isTerminator() ? nullptr : evaluate(one, step);
+      if (!result) return false;
+      one.values[slots_[&step]] = result;
     }
     return false;
   }

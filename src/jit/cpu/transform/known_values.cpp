@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "jit/analysis/linear_sums.h"
+#include "jit/ir/address_spaces.h"
 #include "jit/ir/calls.h"
 #include "jit/ir/item.h"
 #include "jit/ir/notes.h"
@@ -72,7 +73,9 @@ bool KnownValues::add_drift(Known& sum, const Known& term, int64_t factor, Type*
 bool KnownValues::can_run_first(Instruction& instruction) const {
   auto* load = dyn_cast<LoadInst>(&instruction);
   if (load && getUnderlyingObject(load->getPointerOperand()) == param(packet, Param::state)) return true;
-  if (load && !load->hasMetadata(LLVMContext::MD_invariant_load)) return false;
+  // LLVM drops the metadata from a load that it moves out of a loop.
+  if (load && !load->hasMetadata(LLVMContext::MD_invariant_load) && load->getPointerAddressSpace() != constant_space)
+    return false;
   return isSafeToSpeculativelyExecute(&instruction);
 }
 
