@@ -41,6 +41,8 @@ class Walker {
     group_.may_flush_sampler = bits(engine.context.registers[0xb118], 27, 27);
     group_.scratch_size = scratch_size_of(front_end_.scratch_code, version);
     group_.local_memory.resize(local_memory_size_of(descriptor["Shared Local Memory Size"], version));
+    // Beignet asks for 4 KiB for every kernel, and gives it no room in L3 unless it is used.
+    if (version < 80 && !has_room_for_local_memory()) group_.local_memory.clear();
     group_.threads.resize(command["Thread Width Counter Maximum"] + 1);
     group_.posted.resize(group_.threads.size());
     if (!engine.conditions.census_file.empty()) take_census();
@@ -83,6 +85,10 @@ class Walker {
       std::fprintf(file.get(), "%s\n", form.c_str());
   }
 
+  bool has_room_for_local_memory() const {
+    return engine_.context.registers[engine_.chip.version >= 80 ? 0x7034 : 0xb020] & 1;
+  }
+
   void check(const Structure& descriptor) const {
     const Chip& chip = engine_.chip;
     const size_t threads = group_.threads.size();
@@ -92,16 +98,14 @@ class Walker {
       throw Fault("the simulator has neither predicated walkers nor groups of several rows of threads");
     }
     if (descriptor["Number of Threads in GPGPU Thread Group"] != threads &&
-        (group_.has_barrier || chip.version >= 75)) {
+        (group_.has_barrier || chip.version >= 80)) {
       throw Fault("the walker and the interface descriptor disagree on the threads in a group");
     }
     if (threads > chip.eus / chip.subslices * chip.threads_per_eu || threads > front_end_.max_threads) {
       throw Fault("a group of ", threads, " threads does not fit in a subslice");
     }
-    const uint32_t l3_control = chip.version >= 80 ? 0x7034 : 0xb020;
-    if (!group_.local_memory.empty() && !(engine_.context.registers[l3_control] & 1)) {
-      throw Fault("the kernel has local memory, but the L3 control register ", hex(l3_control), " does not enable it");
-    }
+    if (!group_.local_memory.empty() && !has_room_for_local_memory())
+      throw Fault("the kernel has local memory, but the L3 control register does not enable it");
     keep_to(Erratum::no_general_state, chip, group_.local_memory.empty() || group_.bases.general_size != 0);
   }
 

@@ -138,6 +138,10 @@ int open(const char* path, int flags, ...) {
   return open_path(path, flags, mode);
 }
 int open64(const char* path, int flags, ...) __attribute__((alias("open")));
+int access(const char* path, int mode) noexcept {
+  static auto* const real = next(access, "access");
+  return std::string_view(path) == "/dev/dri/renderD128" ? 0 : real(path, mode);
+}
 int __open_2(const char* path, int flags) { return open_path(path, flags, 0); }
 int __open64_2(const char* path, int flags) { return open_path(path, flags, 0); }
 
