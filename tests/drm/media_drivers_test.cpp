@@ -70,6 +70,9 @@ TEST_CASE("a media driver's surface goes through a kernel into a fresh one", "[.
                                               reinterpret_cast<cl_context_properties>(display), 0};
   cl.context = make(clCreateContext, properties, 1, &cl.device, nullptr, nullptr);
   cl.queue = make(clCreateCommandQueueWithProperties, cl.context, cl.device, nullptr);
+  VASurfaceID formless = 0;  // The i965 driver gives such a surface no memory yet.
+  REQUIRE(vaCreateSurfaces(display, VA_RT_FORMAT_YUV420, 64, 64, &formless, 1, nullptr, 0) == VA_STATUS_SUCCESS);
+  CHECK_NOTHROW(make(clCreateFromVA_APIMediaSurfaceINTEL, cl.context, CL_MEM_WRITE_ONLY, &formless, 0));
   // It reads by position, so that a layout that is wrong in both surfaces does not cancel out.
   const Kernel kernel = cl.kernel(R"(kernel void run(read_only image2d_t from, write_only image2d_t to) {
       const int2 at = (int2)(get_global_id(0), get_global_id(1));

@@ -130,6 +130,15 @@ TEST_CASE("A kernel that a generation cannot run is refused with the reason") {
   CHECK_THAT(with_width("6"), Catch::Contains("cannot be 6 bytes wide"));
 }
 
+TEST_CASE("A jump of more than 256 KiB is refused on Gen7, which would take it elsewhere") {
+  const std::string source = R"(kernel void run(global uint* p, int wanted) {
+      uint x = p[get_global_id(0)];
+      if (wanted) _Pragma("unroll") for (int i = 0; i < 5500; ++i) x += mul_hi(x, x);
+      p[get_global_id(0)] = x;
+    })";
+  CHECK_THAT(build_log(source, "gen7"), Catch::Contains("too long for the branches of gen7"));
+}
+
 TEST_CASE("A kernel that never ends can be built") {
   for (const char* target : {"gen7", "gen9"}) {
     CHECK_THAT(build_log("kernel void run(global volatile int* p) { if (p[get_global_id(0)]) for (;;) ++*p; }", target),

@@ -179,7 +179,11 @@ class InstructionEncoder {
       const Operand ip{.file = File::architecture, .value = ip_register};
       destination(ip, 1);
       source(0, ip);
-      return source(1, immediate((to_target - 16) / static_cast<int>(generation_.jmpi_unit), Type::d));
+      const int32_t distance = (to_target - 16) / static_cast<int>(generation_.jmpi_unit);
+      // The chips that do not count it in bytes read only its low word.
+      if (generation_.jmpi_unit > 1 && std::abs(distance) > INT16_MAX)
+        throw Error("it is too long for the branches of ", generation_.target);
+      return source(1, immediate(distance, Type::d));
     }
     const bool has_uip = in_.opcode == Opcode::goto_ || in_.opcode == Opcode::if_;
     const int32_t jip = in_.opcode == Opcode::while_ ? to_target : to_skip;

@@ -101,7 +101,9 @@ class Decoder {
       in_.sources[0] = source(0);
     } else if (in_.opcode == jmpi) {
       if (file_code(1) != 3) throw Fault("the simulator has no jmpi through a register");
-      in_.jip = static_cast<int32_t>(get(127, 96)) * (chip_.version == 70 ? 8 : 1) + in_.length;
+      // The manual gives Gen7 a dword too, but Beignet leaves other bits in its high word.
+      in_.jip = chip_.version == 70 ? sign_extend(get(111, 96), 16) * 8 : static_cast<int32_t>(get(127, 96));
+      in_.jip += in_.length;
     } else {
       in_.jip = gen8_ ? static_cast<int32_t>(get(127, 96)) : sign_extend(get(111, 96), 16) * 8;
       in_.uip = gen8_ ? static_cast<int32_t>(get(95, 64)) : sign_extend(get(127, 112), 16) * 8;
