@@ -52,11 +52,10 @@ guest() {
   hear '^status=([0-9]+)$' && return "${BASH_REMATCH[1]}"
 }
 
-# monitor COMMAND: gives QEMU a command, and waits until it is done.
+# monitor COMMAND: gives QEMU a command, waits until it is done, and sets `state`.
 monitor() {
-  local line
   printf '%s\ninfo status\n' "$1" >&"$to_monitor"
-  while read -r -t 60 -u "$from_monitor" line; do [[ $line != 'VM status'* ]] || return 0; done
+  while read -r -t 600 -u "$from_monitor" state; do [[ $state != 'VM status'* ]] || return 0; done
   return 1
 }
 

@@ -1,7 +1,9 @@
 # Building the kiosk's disk in `work`, from Debian 12 and the packages of scripts/package.
 
-build_image() {
-  local files=$work/files
+files=$work/files
+
+# What goes in beside the packages.
+gather_files() {
   cmake -S examples/camera -B "$work/camera" -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_PREFIX_PATH="$PWD/build/release/stage/usr"
   ninja -C "$work/camera"
@@ -21,7 +23,10 @@ build_image() {
   build/tests/kiosk/kiosk-cache sources "$work/programs" 300
   build/release/cruller --compiler build/release/cruller-compiler --cache-dir none \
     bundle -o "$files/root/programs.bundle" "$work"/programs/*.cl --target x86-64-v2
+}
 
+build_image() {
+  rm -rf --one-file-system "$work/root"
   # Mesa and v4l-utils are there for the tests alone. A kiosk needs only a kernel and an init.
   local packages=(linux-image-amd64 systemd-sysv udev kmod libegl1 libgles2 libgl1-mesa-dri v4l-utils)
   local unused=(/usr/share/{doc,man,locale}/'*' /lib/modules/'*'/kernel/{sound,net,drivers/{net,scsi,infiniband,gpu/drm/amd}}/'*')
@@ -32,8 +37,9 @@ build_image() {
     --customize-hook='chroot "$1" useradd --groups video viewer' \
     --customize-hook='chroot "$1" useradd stranger' \
     --customize-hook='chroot "$1" systemctl enable cruller.socket test-shell.service' \
-    --customize-hook='chroot "$1" systemctl mask serial-getty@.service getty@.service' \
-    --customize-hook="download /vmlinuz $work/vmlinuz" --customize-hook="download /initrd.img $work/initrd.img" \
-    --customize-hook="rm -f '$work/root.img' && mke2fs -q -t ext4 -d \"\$1\" '$work/root.img' 2G" \
-    bookworm /dev/null
+    --customize-hook='chroot "$1" systemctl mask getty.target' \
+    bookworm "$work/root"
+  cp -L "$work"/root/{vmlinuz,initrd.img} "$work"
+  rm -f "$work/root.img"
+  mke2fs -q -t ext4 -d "$work/root" "$work/root.img" 2G
 }

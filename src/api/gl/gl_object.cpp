@@ -66,6 +66,10 @@ GlExport export_from_gl(const Gl& gl, const GlNames& names, const GlName& object
   }
   if (own) egl.eglDestroyImage(names.display, own);
   exported.file = Descriptor(file);
+  // Mesa's software renderers name no modifier, and have only one layout.
+  const std::string_view renderer = reinterpret_cast<const char*>(gl.GetString(GL_RENDERER));
+  if (exported.modifier == DRM_FORMAT_MOD_INVALID && (renderer.starts_with("llvmpipe") || renderer == "softpipe"))
+    exported.modifier = DRM_FORMAT_MOD_LINEAR;
   if (!exported.file) throw Error("the GL driver does not export it as one plane");
   return exported;
 }

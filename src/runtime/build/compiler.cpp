@@ -16,7 +16,8 @@ Compiled await_compile(Connection& connection, cache::Headers& headers) {
 
 Compiler::Compiler() : local_(find_local_compiler()) {
   try {
-    if (const std::string socket = configured_service(); !socket.empty()) service_ = Connection::dial(socket);
+    if (const std::string socket = configured_service(); !socket.empty())
+      service_ = Connection::dial(socket, !local_.absence.empty());
   } catch (const Unreachable& error) {
     drop_service(error);
   }

@@ -135,7 +135,7 @@ std::unique_ptr<Connection> Connection::start(const LocalCompiler& compiler, siz
   return connection;
 }
 
-std::unique_ptr<Connection> Connection::dial(const std::string& socket_path) {
+std::unique_ptr<Connection> Connection::dial(const std::string& socket_path, bool is_only_hope) {
   const sockaddr_un address = socket_address(socket_path);
   Descriptor line(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!line || connect(line.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
@@ -143,7 +143,7 @@ std::unique_ptr<Connection> Connection::dial(const std::string& socket_path) {
   }
   require_trusted_service(line.get(), socket_path);
   std::unique_ptr<Connection> connection(new Connection("the service at " + socket_path, std::move(line), 0));
-  connection->await_hello(time_to_answer);
+  connection->await_hello(is_only_hope ? time_to_start : time_to_answer);
   return connection;
 }
 

@@ -29,7 +29,8 @@ class Connection {
   /// Starts a process, which ends with the connection. Throws Unreachable.
   static std::unique_ptr<Connection> start(const LocalCompiler& compiler, size_t memory_limit = limits::compile_memory);
   /// Calls `cruller serve`. Throws Unreachable.
-  static std::unique_ptr<Connection> dial(const std::string& socket_path);
+  /// With no compiler to fall back on, it waits for as long as systemd may take to start the service.
+  static std::unique_ptr<Connection> dial(const std::string& socket_path, bool is_only_hope = false);
   ~Connection();
 
   const std::string& compiler_id() const { return compiler_id_; }
