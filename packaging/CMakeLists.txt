@@ -84,8 +84,7 @@ set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${here}/debian/conffiles ${here}/
 set(CPACK_DEBIAN_COMPILER_PACKAGE_NAME cruller-compiler)
 set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compiler, which a program starts when its kernels are in no cache or bundle.")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cruller ${same_version}")
-set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "llvm-spirv-19 | llvm-spirv-15")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cruller ${same_version}, llvm-spirv-15")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_CONTROL_EXTRA ${here}/debian/prerm)
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libcruller-dev)

@@ -92,6 +92,39 @@ Measurement time_launches(bool waits) {
   return {cl.read<cl_uint>(counts) == std::vector(items, launches) ? "" : "some launch was lost", seconds, {}};
 }
 
+/// A frame of 20 small launches and a wait, from a command buffer or not.
+Measurement time_frame(bool replays) {
+  constexpr size_t items = 64, launches = 20;
+  const Session cl;
+  const Kernel kernel = cl.kernel("kernel void run(global uint* counts) { ++counts[get_global_id(0)]; }");
+  const Mem counts = cl.buffer(std::vector<cl_uint>(items));
+  Session::set_args(kernel, counts);
+  const auto platform = ask<cl_platform_id>(clGetDeviceInfo, cl.device, CL_DEVICE_PLATFORM);
+#define FIND(name) reinterpret_cast<name##_fn>(clGetExtensionFunctionAddressForPlatform(platform, #name))
+  const auto replay = FIND(clEnqueueCommandBufferKHR);
+  cl_command_queue queue = cl.queue;
+  cl_command_buffer_khr frame = nullptr;
+  if (replays) {
+    if (!replay) return {"no command buffers", 0, {}};
+    frame = FIND(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+    for (size_t i = 0; i < launches; ++i)
+      check(FIND(clCommandNDRangeKernelKHR)(frame, nullptr, nullptr, kernel, 1, nullptr, &items, &items, 0, nullptr,
+                                            nullptr, nullptr));
+    check(FIND(clFinalizeCommandBufferKHR)(frame));
+  }
+#undef FIND
+  cl_uint frames = 0;
+  const double seconds = best_seconds(cl, [&] {
+    if (replays) check(replay(0, nullptr, frame, 0, nullptr, nullptr));
+    for (size_t i = 0; !replays && i < launches; ++i)
+      check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &items, 0, nullptr, nullptr));
+    check(clFinish(queue));
+    ++frames;
+  });
+  const bool is_right = cl.read<cl_uint>(counts) == std::vector<cl_uint>(items, frames * launches);
+  return {is_right ? "" : "some launch was lost", seconds, {}};
+}
+
 /// A 960x540 image of 16-bit pixels, made from padded rows.
 Measurement time_image_copy() {
   constexpr size_t width = 960, height = 540, pitch = 1024, origin[3] = {}, region[3] = {width, height, 1};
@@ -126,8 +159,13 @@ int run(const std::vector<std::string>& arguments) {
                    [](const Driver& driver) { return driver.run([] { return time_launches(true); }); });
   commands.add_row("queued launch",
                    [](const Driver& driver) { return driver.run([] { return time_launches(false); }); });
+  commands.add_row("20 launches", [](const Driver& driver) { return driver.run([] { return time_frame(false); }); });
   commands.add_row("image to buffer", [](const Driver& driver) { return driver.run(time_image_copy); });
-  return processes.faults() + commands.faults() != 0;
+  std::puts("");
+  Table replays({drivers.front()}, "us", 1e-6);  // Other drivers' revisions of the extension take other arguments.
+  replays.add_row("20 launches, replayed",
+                  [](const Driver& driver) { return driver.run([] { return time_frame(true); }); });
+  return processes.faults() + commands.faults() + replays.faults() != 0;
 }
 
 }  // namespace

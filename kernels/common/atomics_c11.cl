@@ -54,9 +54,26 @@
   ANY_TYPE(space, T, T) FETCH(space, T, add, T) FETCH(space, T, sub, T) FETCH(space, T, or, T)                  \
   FETCH(space, T, xor, T) FETCH(space, T, and, T) FETCH(space, T, min, T) FETCH(space, T, max, T)
 
+// cl_ext_float_atomics. The bits are compared, so that a NaN cannot keep the loop going.
+#define FLOAT_FETCH(space, T, U, operation, result)                                                             \
+  HELPER T fetch_##operation(space T* p, T x, memory_order order) {                                             \
+    U bits = *(volatile space U*)p;                                                                             \
+    for (;;) {                                                                                                  \
+      const T old = as_##T(bits);                                                                               \
+      if (order == memory_order_relaxed                                                                         \
+              ? __atomic_compare_exchange_n((space U*)p, &bits, as_##U(result), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED) \
+              : __atomic_compare_exchange_n((space U*)p, &bits, as_##U(result), false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) \
+        return old;                                                                                             \
+    }                                                                                                           \
+  }                                                                                                             \
+  FORMS(T, atomic_fetch_##operation, (volatile space atomic_##T* p, T x), (p, x), fetch_##operation((space T*)p, x, order))
+#define FLOAT(...)                                                                                              \
+  ANY_TYPE(__VA_ARGS__) FLOAT_FETCH(__VA_ARGS__, add, old + x) FLOAT_FETCH(__VA_ARGS__, sub, old - x)           \
+  FLOAT_FETCH(__VA_ARGS__, min, fmin(old, x)) FLOAT_FETCH(__VA_ARGS__, max, fmax(old, x))
+
 #define ATOMICS_IN(space)                                                                                       \
   INTEGER(space, int) INTEGER(space, uint) INTEGER(space, long) INTEGER(space, ulong)                           \
-  ANY_TYPE(space, float, uint) ANY_TYPE(space, double, ulong)                                                   \
+  FLOAT(space, float, uint) FLOAT(space, double, ulong)                                                         \
   FETCH(space, ulong, add, ptrdiff_t) FETCH(space, ulong, sub, ptrdiff_t)                                       \
   FORMS(bool, atomic_flag_test_and_set, (volatile space atomic_flag* p), (p), ORDERED(__atomic_exchange_n, (space int*)p, 1)) \
   FORMS(void, atomic_flag_clear, (volatile space atomic_flag* p), (p), ORDERED(__atomic_store_n, (space int*)p, 0))

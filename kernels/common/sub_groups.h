@@ -7,6 +7,8 @@
 uint __cruller_sub_group_width(void) __attribute__((const));
 // The `x` of a lane. Any number is safe, but only a lane that is here too gives a meaningful value.
 uint __cruller_shuffle(uint x, uint lane) __attribute__((convergent));
+// A bit for each lane that is here, and whose `predicate` holds. NVIDIA's layer lacks it.
+uint __cruller_ballot(bool predicate) __attribute__((convergent));
 
 // `size` bytes (1, 2 or 4) of a row's storage, from byte `at.x`. A read outside the image repeats the nearest texel,
 // and a write there does nothing.

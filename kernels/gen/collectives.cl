@@ -4,6 +4,7 @@
 
 __attribute__((weak)) uint __cruller_sub_group_width(void) { return LANES; }
 __attribute__((weak)) uint __cruller_shuffle(uint x, uint lane) { return __cruller_gen_shuffle(x, lane); }
+__attribute__((weak)) uint __cruller_ballot(bool predicate) { return __cruller_gen_reduce((uint)predicate << __cruller_gen_lane_id(), ADD); }
 uint BUILT_IN get_sub_group_local_id() { return __cruller_gen_lane_id(); }
 uint BUILT_IN get_sub_group_id() { return thread_index(); }
 uint BUILT_IN get_num_sub_groups() { return threads_for(group_volume(LOCAL_SIZE)); }

@@ -1,18 +1,30 @@
 #include "api/cl_queue.h"
 
+#include "runtime/printf.h"
+
 namespace cruller::api {
 namespace {
 
 constexpr cl_command_queue_properties host_queue_modes =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
-void check_queue_modes(cl_command_queue_properties modes) {
+void check_queue_modes(cl_command_queue_properties modes, bool may_be_on_device) {
   const cl_command_queue_properties others = modes & ~host_queue_modes;
   if (others == 0) return;
   const bool on_device =
       (others & ~CL_QUEUE_ON_DEVICE_DEFAULT) == CL_QUEUE_ON_DEVICE && (modes & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   require(on_device, CL_INVALID_VALUE, modes, " is not a valid set of queue properties");
-  fail(CL_INVALID_QUEUE_PROPERTIES, "queues on the device are not supported");
+  require(may_be_on_device, CL_INVALID_QUEUE_PROPERTIES, "there can be no queue on the device here");
+}
+
+/// A device has one default queue, which a second request shares.
+Ref<ClQueue> make_queue(Context& context, ClDevice& device, const Properties<cl_queue_properties>& list) {
+  const auto queue = make_ref<ClQueue>(context, device, list.get(CL_QUEUE_PROPERTIES, 0), list);
+  if (!(queue->modes() & CL_QUEUE_ON_DEVICE_DEFAULT)) return queue;
+  const std::lock_guard lock(context.default_queues_mutex);
+  ClQueue*& standing = context.default_queues[&device];
+  // One that the host has released may be on its way out.
+  return standing && standing->host_references() > 0 ? standing : standing = queue.get();
 }
 
 }  // namespace
@@ -21,17 +33,28 @@ ClQueue::ClQueue(Context& context, ClDevice& device, cl_command_queue_properties
                  Properties<cl_queue_properties> list)
     : Queue(device.device(), modes & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, modes & CL_QUEUE_PROFILING_ENABLE),
       _cl_command_queue(&context),
-      device_(device),
-      list_(std::move(list)) {
-  check_queue_modes(modes);
-  list_.allow_only({CL_QUEUE_PROPERTIES}, CL_INVALID_VALUE);
+      device_(&device),
+      list_(std::move(list)),
+      device_modes_(modes & ~host_queue_modes) {
+  check_queue_modes(modes, device.has("__opencl_c_device_enqueue"));
+  list_.allow_only({CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE);
+  require(!list_.find(CL_QUEUE_SIZE) || (is_on_device() && *list_.find(CL_QUEUE_SIZE) <= printf_buffer_size),
+          CL_INVALID_VALUE, "only a queue on the device has a size, of at most ", printf_buffer_size);
+}
+
+ClQueue::~ClQueue() {
+  if (!is_on_device()) return;
+  const std::lock_guard lock(context().default_queues_mutex);
+  std::erase_if(context().default_queues, [this](const auto& entry) { return entry.second == this; });
 }
 
 cl_command_queue_properties ClQueue::modes() const {
-  return (out_of_order() ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) | (profiling() ? CL_QUEUE_PROFILING_ENABLE : 0);
+  return device_modes_ | (out_of_order() ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) |
+         (profiling() ? CL_QUEUE_PROFILING_ENABLE : 0);
 }
 
 void ClQueue::enqueue(cl_command_type type, Command&& command, const Sync& sync, Order order) {
+  require(!is_on_device(), CL_INVALID_COMMAND_QUEUE, "only kernels use a queue on the device");
   std::vector<Event*> waits;
   for (cl_event handle : checked_list(sync.wait_count, sync.waits, "events", CL_INVALID_EVENT_WAIT_LIST)) {
     waits.push_back(&checked_in(context(), handle, CL_INVALID_EVENT_WAIT_LIST));
@@ -50,12 +73,17 @@ void ClQueue::enqueue(cl_command_type type, Command&& command, const Sync& sync,
 Answer ClQueue::query(cl_command_queue_info name) const {
   switch (name) {
     case CL_QUEUE_CONTEXT: return cl_context{&context()};
-    case CL_QUEUE_DEVICE: return cl_device_id{&device_};
+    case CL_QUEUE_DEVICE: return cl_device_id{device_.get()};
     case CL_QUEUE_REFERENCE_COUNT: return host_references();
     case CL_QUEUE_PROPERTIES: return modes();
     case CL_QUEUE_PROPERTIES_ARRAY: return list_.words();
-    case CL_QUEUE_DEVICE_DEFAULT: return cl_command_queue{};
-    case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    case CL_QUEUE_DEVICE_DEFAULT: {
+      const std::lock_guard lock(context().default_queues_mutex);
+      return cl_command_queue{context().default_queues[device_.get()]};
+    }
+    case CL_QUEUE_SIZE:
+      require(is_on_device(), CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+      return static_cast<cl_uint>(list_.get(CL_QUEUE_SIZE, printf_buffer_size));
     default: unknown_query(name);
   }
 }
@@ -66,7 +94,8 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
                                       cl_int* code) {
   return returning(context, code, [&] {
     Context& owner = checked(context);
-    return make_ref<ClQueue>(owner, owner.device(device), modes, Properties<cl_queue_properties>());
+    check_queue_modes(modes, false);
+    return make_ref<ClQueue>(owner, owner.device_or_part(device), modes, Properties<cl_queue_properties>());
   });
 }
 
@@ -74,8 +103,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     const cl_queue_properties* properties, cl_int* code) {
   return returning(context, code, [&] {
     Context& owner = checked(context);
-    const Properties list(properties, CL_INVALID_VALUE);
-    return make_ref<ClQueue>(owner, owner.device(device), list.get(CL_QUEUE_PROPERTIES, 0), list);
+    return make_queue(owner, owner.device_or_part(device), Properties(properties, CL_INVALID_VALUE));
   });
 }
 
@@ -95,17 +123,23 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
                                  cl_command_queue_properties* before) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    check_queue_modes(change);
+    check_queue_modes(change, false);
     if (before) *before = queue.modes();
     const cl_command_queue_properties modes = enable ? queue.modes() | change : queue.modes() & ~change;
     queue.set_modes(modes & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, modes & CL_QUEUE_PROFILING_ENABLE);
   });
 }
 
-cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue) {
-  return guarded(context, [&] {
-    checked(context).device(device);
-    fail(CL_INVALID_OPERATION, "queues on the device are not supported");
+cl_int clSetDefaultDeviceCommandQueue(cl_context handle, cl_device_id device_handle, cl_command_queue queue_handle) {
+  return guarded(handle, [&] {
+    Context& context = checked(handle);
+    ClDevice& device = context.device_or_part(device_handle);
+    require(device.has("__opencl_c_device_enqueue"), CL_INVALID_OPERATION, "the device has no queues of its own");
+    ClQueue& queue = checked(queue_handle);
+    require(queue.is_on_device() && &queue.context() == &context && &queue.cl_device() == &device,
+            CL_INVALID_COMMAND_QUEUE, "not a queue on that device, in that context");
+    const std::lock_guard lock(context.default_queues_mutex);
+    context.default_queues[&device] = &queue;
   });
 }
 

@@ -16,8 +16,11 @@ struct Sync {
 class ClQueue : public Queue, public _cl_command_queue {
  public:
   ClQueue(Context& context, ClDevice& device, cl_command_queue_properties modes, Properties<cl_queue_properties> list);
+  ~ClQueue() override;
 
-  ClDevice& cl_device() const { return device_; }
+  /// Such a queue is only a token: the blocks that kernels enqueue run on the stream of their host's launch.
+  bool is_on_device() const { return device_modes_ != 0; }
+  ClDevice& cl_device() const { return *device_; }
   cl_command_queue_properties modes() const;
   void enqueue(cl_command_type type, Command&& command, const Sync& sync, Order order = {});
   Answer query(cl_command_queue_info name) const;
@@ -25,8 +28,9 @@ class ClQueue : public Queue, public _cl_command_queue {
  private:
   void report(const std::string& reason) const override { context().report(reason); }
 
-  ClDevice& device_;
+  Ref<ClDevice> device_;
   Properties<cl_queue_properties> list_;
+  cl_command_queue_properties device_modes_;
 };
 
 /// An event that the host has asked for. The others are plain Events, and cost less.

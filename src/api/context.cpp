@@ -36,6 +36,11 @@ ClDevice& Context::device(cl_device_id handle) const {
   return device;
 }
 
+ClDevice& Context::device_or_part(cl_device_id handle) const {
+  ClDevice& part = checked(handle);
+  return any_device([&](const ClDevice& whole) { return part.is_within(whole); }) ? part : device(handle);
+}
+
 std::vector<ClDevice*> Context::checked_devices(cl_uint count, const cl_device_id* handles) const {
   std::vector<ClDevice*> list;
   for (cl_device_id handle : checked_list(count, handles, "devices")) list.push_back(&device(handle));

@@ -19,7 +19,9 @@ class Context : public Counted, public _cl_context {
   std::span<ClDevice* const> devices() const { return devices_; }
   /// Throws CL_INVALID_DEVICE unless it is one of this context's.
   ClDevice& device(cl_device_id handle) const;
-  /// The same for a list, which may be empty.
+  /// The same, but a sub-device of one of them will do too.
+  ClDevice& device_or_part(cl_device_id handle) const;
+  /// As `device`, for a list, which may be empty.
   std::vector<ClDevice*> checked_devices(cl_uint count, const cl_device_id* handles) const;
   template <class Predicate>
   bool any_device(const Predicate& predicate) const {
@@ -52,10 +54,13 @@ class Context : public Counted, public _cl_context {
   Place find_shared(const void* address) const;
 
   Farewells farewells;
+  std::mutex default_queues_mutex;
+  std::map<const ClDevice*, ClQueue*> default_queues;  ///< Those on the device. A queue takes itself out when it ends.
 
  private:
   Properties<cl_context_properties> properties_;
   std::vector<ClDevice*> devices_;
+  std::vector<Ref<ClDevice>> held_devices_{devices_.begin(), devices_.end()};
   std::unique_ptr<GlThreads> gl_;
   Notify notify_;
   void* user_data_;

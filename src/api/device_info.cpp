@@ -1,8 +1,20 @@
 // clGetDeviceInfo (OpenCL 3.0, table 5).
 #include "api/built_in.h"
+#include "api/command_buffer.h"
 #include "api/platform.h"
 #include "common/text.h"
 #include "runtime/printf.h"
+
+// Debian 12's headers lack cl_ext_float_atomics.
+#ifndef CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+#define CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT 0x4231
+#define CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT 0x4232
+#define CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT 0x4233
+#define CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT (1 << 1)
+#define CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT (1 << 2)
+#define CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT (1 << 17)
+#define CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT (1 << 18)
+#endif
 
 namespace cruller::api {
 namespace {
@@ -38,7 +50,16 @@ constexpr FixedAnswer fixed(cl_device_info name, uint64_t value) {
   return {name, sizeof(T), value};
 }
 
+constexpr cl_bitfield float_atomics = CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
+                                      CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+constexpr std::string_view enqueues = "__opencl_c_device_enqueue";
+
 constexpr FixedAnswer fixed_answers[] = {
+    fixed<cl_bitfield>(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, float_atomics),
+    fixed<cl_bitfield>(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, 0),
+    fixed<cl_bitfield>(
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR),
     fixed<cl_uint>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3),
     fixed<cl_uint>(CL_DEVICE_ADDRESS_BITS, 64),
     fixed<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, CL_TRUE),
@@ -59,27 +80,17 @@ constexpr FixedAnswer fixed_answers[] = {
     fixed<cl_bool>(CL_DEVICE_LINKER_AVAILABLE, CL_TRUE),
     fixed<cl_bitfield>(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES,
                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE),
-    fixed<cl_bitfield>(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0),
-    fixed<cl_uint>(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, 0),
-    fixed<cl_uint>(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, 0),
-    fixed<cl_uint>(CL_DEVICE_MAX_ON_DEVICE_QUEUES, 0),
-    fixed<cl_uint>(CL_DEVICE_MAX_ON_DEVICE_EVENTS, 0),
-    fixed<cl_bitfield>(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, 0),
     fixed<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE, printf_buffer_size),
     fixed<cl_bool>(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, CL_TRUE),
-    fixed<uintptr_t>(CL_DEVICE_PARENT_DEVICE, 0),
-    fixed<cl_uint>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 0),
-    fixed<cl_device_partition_property>(CL_DEVICE_PARTITION_PROPERTIES, 0),
     fixed<cl_bitfield>(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, 0),
-    fixed<cl_device_partition_property>(CL_DEVICE_PARTITION_TYPE, 0),
-    fixed<cl_uint>(CL_DEVICE_REFERENCE_COUNT, 1),
+    fixed<cl_bitfield>(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, 0),
+    fixed<cl_bitfield>(CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR, all_mutable_fields),
     fixed<cl_uint>(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, 0),
     fixed<cl_uint>(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, 0),
     fixed<cl_uint>(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0),
     fixed<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE),
     fixed<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE),
     fixed<cl_version>(CL_DEVICE_NUMERIC_VERSION, CL_MAKE_VERSION(3, 0, 0)),
-    fixed<cl_version>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(1, 2, 0)),
     fixed<cl_uint>(CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR),
 };
 
@@ -89,6 +100,15 @@ constexpr cl_device_fp_config ieee_fp =
 /// These are 0 on a device that lacks the feature.
 constexpr std::pair<std::string_view, FixedAnswer> feature_answers[] = {
     {"cl_khr_fp64", fixed<cl_bitfield>(CL_DEVICE_DOUBLE_FP_CONFIG, ieee_fp)},
+    {"cl_khr_fp64", fixed<cl_bitfield>(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, float_atomics)},
+    {enqueues, fixed<cl_bitfield>(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+                                  CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)},
+    {enqueues, fixed<cl_bitfield>(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+                                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)},
+    {enqueues, fixed<cl_uint>(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, printf_buffer_size)},
+    {enqueues, fixed<cl_uint>(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, printf_buffer_size)},
+    {enqueues, fixed<cl_uint>(CL_DEVICE_MAX_ON_DEVICE_QUEUES, 16)},
+    {enqueues, fixed<cl_uint>(CL_DEVICE_MAX_ON_DEVICE_EVENTS, 16384)},
     {"cl_khr_fp16",
      fixed<cl_bitfield>(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM)},
     {"__opencl_c_read_write_images", fixed<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 64)},
@@ -139,14 +159,19 @@ cl_bitfield atomic_capabilities(const ClDevice& device) {
 std::vector<cl_name_version> language_names(const Target& target, std::string_view prefix, cl_version version) {
   std::vector<cl_name_version> names;
   for (std::string_view name : target.language) {
-    if (name.starts_with(prefix)) names.push_back(name_version(name, version));
+    if (name.starts_with(prefix))
+      names.push_back(name_version(name, name == "cl_khr_integer_dot_product" ? CL_MAKE_VERSION(2, 0, 0) : version));
   }
   return names;
 }
 
-std::vector<cl_name_version> language_versions() {
-  return {name_version("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), name_version("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
-          name_version("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), name_version("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
+std::vector<cl_name_version> language_versions(const ClDevice& device) {
+  std::vector<cl_name_version> versions;
+  for (const cl_version tenfold : {10, 11, 12, 20, 30}) {
+    if (tenfold != 20 || device.has(enqueues))
+      versions.push_back(name_version("OpenCL C", CL_MAKE_VERSION(tenfold / 10, tenfold % 10, 0)));
+  }
+  return versions;
 }
 
 std::vector<cl_name_version> spirv_versions(const ClDevice& device) {
@@ -168,6 +193,9 @@ std::vector<cl_name_version> ClDevice::extensions() const {
   for (std::string_view name : host_extensions) {
     if (!has(name)) names.push_back(name_version(name, first_version));
   }
+  // These two are provisional, and their calls differ from one revision to another.
+  names.push_back(name_version("cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 4)));
+  names.push_back(name_version("cl_khr_command_buffer_mutable_dispatch", CL_MAKE_VERSION(0, 9, 1)));
   if (!built_in_kernels(*device_).empty()) {
     for (const char* name : {"cl_intel_accelerator", "cl_intel_motion_estimation"})
       names.push_back(name_version(name, first_version));
@@ -194,6 +222,14 @@ Answer ClDevice::query(cl_device_info name) const {
     case CL_DEVICE_TYPE: return limit.type;
     case CL_DEVICE_AVAILABLE: return cl_bool{device_->is_available()};
     case CL_DEVICE_PLATFORM: return cl_platform_id{&Platform::get()};
+    case CL_DEVICE_PARENT_DEVICE: return cl_device_id{parent()};
+    case CL_DEVICE_REFERENCE_COUNT: return parent() ? host_references() : 1;
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return most_parts();
+    case CL_DEVICE_PARTITION_TYPE: return partition_;
+    case CL_DEVICE_PARTITION_PROPERTIES:
+      return most_parts()
+                 ? std::vector<cl_device_partition_property>{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS}
+                 : std::vector<cl_device_partition_property>{0};
     case CL_DEVICE_NAME: return description().name;
     case CL_DEVICE_VENDOR: return description().vendor;
     case CL_DEVICE_VENDOR_ID: return description().vendor_id;
@@ -224,7 +260,10 @@ Answer ClDevice::query(cl_device_info name) const {
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return limit.image_pitch_alignment;
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return limit.image_base_alignment;
     case CL_DEVICE_SVM_CAPABILITIES:
-      return cl_bitfield(limit.shared_virtual_memory ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0);
+      return cl_bitfield((limit.shared_virtual_memory ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0) |
+                         (limit.system_memory ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
+                                                    CL_DEVICE_SVM_ATOMICS
+                                              : 0));
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return cl_bitfield(CL_EXEC_KERNEL | (limit.type == CL_DEVICE_TYPE_CPU ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return atomic_capabilities(*this);
@@ -233,8 +272,19 @@ Answer ClDevice::query(cl_device_info name) const {
     case CL_DEVICE_PROFILE: return "FULL_PROFILE";
     case CL_DEVICE_VERSION: return opencl_version_text;
     case CL_DRIVER_VERSION: return CRULLER_VERSION;
-    case CL_DEVICE_OPENCL_C_VERSION: return "OpenCL C 1.2 Cruller";
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return language_versions();
+    case CL_DEVICE_OPENCL_C_VERSION: return has(enqueues) ? "OpenCL C 2.0 Cruller" : "OpenCL C 1.2 Cruller";
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return cl_version(has(enqueues) ? CL_MAKE_VERSION(2, 0, 0) : CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_SPIR_VERSIONS: return "1.2";
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return cl_device_integer_dot_product_acceleration_properties_khr{};
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+      return cl_bitfield(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                         CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
+                         CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR |
+                         (has(enqueues) ? CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR : 0));
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return language_versions(*this);
     case CL_DEVICE_OPENCL_C_FEATURES: return language_names(device_->target(), "__opencl_c_", CL_MAKE_VERSION(3, 0, 0));
     case CL_DEVICE_EXTENSIONS: return joined_names(extensions(), ' ');
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return extensions();

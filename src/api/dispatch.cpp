@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "api/handle.h"
+#include "api/command_buffer.h"
 #include "api/va_surface.h"
 
 // Only after runtime/opencl.h, which chooses what the Khronos headers declare.
@@ -184,6 +184,25 @@ void* find_extension_function(std::string_view name) {
       ENTRY(clEnqueueAcquireEGLObjectsKHR),
       ENTRY(clEnqueueReleaseEGLObjectsKHR),
       ENTRY(clCreateEventFromEGLSyncKHR),
+      ENTRY(clCreateCommandBufferKHR),
+      ENTRY(clRetainCommandBufferKHR),
+      ENTRY(clReleaseCommandBufferKHR),
+      ENTRY(clFinalizeCommandBufferKHR),
+      ENTRY(clEnqueueCommandBufferKHR),
+      ENTRY(clGetCommandBufferInfoKHR),
+      ENTRY(clCommandBarrierWithWaitListKHR),
+      ENTRY(clCommandCopyBufferKHR),
+      ENTRY(clCommandCopyBufferRectKHR),
+      ENTRY(clCommandCopyBufferToImageKHR),
+      ENTRY(clCommandCopyImageKHR),
+      ENTRY(clCommandCopyImageToBufferKHR),
+      ENTRY(clCommandFillBufferKHR),
+      ENTRY(clCommandFillImageKHR),
+      ENTRY(clCommandSVMMemcpyKHR),
+      ENTRY(clCommandSVMMemFillKHR),
+      ENTRY(clCommandNDRangeKernelKHR),
+      ENTRY(clUpdateMutableCommandsKHR),
+      ENTRY(clGetMutableCommandInfoKHR),
       ENTRY(clCreateAcceleratorINTEL),
       ENTRY(clGetAcceleratorInfoINTEL),
       ENTRY(clRetainAcceleratorINTEL),

@@ -16,11 +16,13 @@ class Accelerator;
 class ClDevice;
 class ClEvent;
 class ClQueue;
+class CommandBuffer;
 class Context;
 class Kernel;
 class MemObject;
 class Platform;
 class Program;
+class RecordedLaunch;
 class Sampler;
 
 struct HandleKind {
@@ -81,6 +83,8 @@ CRULLER_HANDLE(_cl_kernel, Kernel, "kernel", CL_INVALID_KERNEL);
 CRULLER_HANDLE(_cl_event, ClEvent, "event", CL_INVALID_EVENT);
 CRULLER_HANDLE(_cl_sampler, Sampler, "sampler", CL_INVALID_SAMPLER);
 CRULLER_HANDLE(_cl_accelerator_intel, Accelerator, "accelerator", CL_INVALID_ACCELERATOR_INTEL);
+CRULLER_HANDLE(_cl_command_buffer_khr, CommandBuffer, "command buffer", CL_INVALID_COMMAND_BUFFER_KHR);
+CRULLER_HANDLE(_cl_mutable_command_khr, RecordedLaunch, "mutable command", CL_INVALID_MUTABLE_COMMAND_KHR);
 #undef CRULLER_HANDLE
 
 namespace cruller::api {

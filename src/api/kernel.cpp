@@ -2,9 +2,11 @@
 #include "api/kernel.h"
 
 #include "api/built_in.h"
+#include "api/cl_queue.h"
 #include "api/image.h"
 #include "api/sampler.h"
 #include "common/image_facts.h"
+#include "common/kernel_requests.h"
 
 namespace cruller::api {
 namespace {
@@ -61,17 +63,18 @@ Kernel::Kernel(Program& program, std::string_view name) : _cl_kernel(&program.co
     for (const Program::Build& build : builds) {
       const std::vector<KernelInfo>& kernels = build.module->binary().kernels;
       const auto found = std::ranges::find(kernels, name, &KernelInfo::name);
-      if (found == kernels.end()) continue;
+      if (found == kernels.end() || is_hidden(name)) continue;
       const auto index = static_cast<uint32_t>(found - kernels.begin());
-      instances_.push_back(
-          {build.device, build.module, index, build.variants ? build.variants->of_kernel(index) : nullptr});
+      instances_.push_back({build.device, build.module, index,
+                            build.variants ? build.variants->of_kernel(index) : nullptr, build.large});
       has_variants_ |= bool(instances_.back().variants);
       require(same_parameters(*found, signature()), CL_INVALID_KERNEL_DEFINITION, "kernel ", name,
               " differs between devices");
     }
     require(!instances_.empty(), CL_INVALID_KERNEL_NAME, "the program has no kernel named '", name, "'");
     require(instances_.size() == builds.size(), CL_INVALID_KERNEL_DEFINITION, "some devices lack kernel ", name);
-    arguments_.resize(signature().args.size());
+    arguments_.resize(
+        std::ranges::count_if(signature().args, [](const KernelArg& arg) { return !is_hidden(arg.name); }));
   } catch (...) {
     program.detach_kernel();
     throw;
@@ -89,7 +92,8 @@ Ref<Kernel> Kernel::clone() const {
 
 const Kernel::Instance* Kernel::find_instance(const ClDevice& device) const {
   const auto found = std::ranges::find(instances_, &device, &Instance::device);
-  return found == instances_.end() ? nullptr : &*found;
+  if (found != instances_.end()) return &*found;
+  return device.parent() ? find_instance(*device.parent()) : nullptr;
 }
 
 std::pair<const ClDevice&, const KernelInfo&> Kernel::on(cl_device_id device) const {
@@ -121,6 +125,11 @@ void Kernel::set_arg(cl_uint index, size_t size, const void* value) {
     require(!value, CL_INVALID_ARG_VALUE, "argument '", arg.name, "' is local memory, so its value must be null");
     require(size > 0, CL_INVALID_ARG_SIZE, "argument '", arg.name, "' is local memory, and needs a size");
     argument.local_size = size;
+  } else if (arg.base_type_name == "queue_t") {
+    require(value, CL_INVALID_ARG_VALUE, "the value of argument '", arg.name, "' is null");
+    require(checked(argument_handle<cl_command_queue>(arg, size, value), CL_INVALID_DEVICE_QUEUE).is_on_device(),
+            CL_INVALID_DEVICE_QUEUE, "argument '", arg.name, "' takes a queue with CL_QUEUE_ON_DEVICE");
+    argument.bytes = "\1";
   } else if (arg.kind == ArgKind::sampler) {
     require(value, CL_INVALID_ARG_VALUE, "the value of argument '", arg.name, "' is null");
     const uint64_t bits = checked(argument_handle<cl_sampler>(arg, size, value)).bits();
@@ -141,12 +150,24 @@ void Kernel::set_shared_arg(cl_uint index, const void* address) {
   const KernelArg& arg = parameter(index);
   require(arg.kind == ArgKind::global || arg.kind == ArgKind::constant, CL_INVALID_ARG_VALUE, "argument '", arg.name,
           "' is not a pointer to global or constant memory");
-  require(!address || context().find_shared(address).memory, CL_INVALID_ARG_VALUE,
+  const bool is_system = address && !context().find_shared(address).memory;
+  require(!is_system || context().most(&DeviceLimits::system_memory), CL_INVALID_ARG_VALUE,
           "the pointer is not into memory from clSVMAlloc");
-  arguments_[index] = {.set = true, .shared = address};
+  arguments_[index] = {
+      .set = true, .shared = address, .is_system = is_system, .may_be_large = is_system && may_be_large(address)};
 }
 
-void Kernel::set_reachable(std::span<void* const> addresses) { reachable_.assign(addresses.begin(), addresses.end()); }
+void Kernel::set_exec_info(cl_kernel_exec_info name, size_t size, const void* value) {
+  require(context().most(&DeviceLimits::shared_virtual_memory), CL_INVALID_OPERATION,
+          "no device has shared virtual memory");
+  require(value, CL_INVALID_VALUE, "the value is null");
+  if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0)
+    return reachable_.assign(static_cast<void* const*>(value), static_cast<void* const*>(value) + size / sizeof(void*));
+  require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && size == sizeof(cl_bool), CL_INVALID_VALUE,
+          "there is no setting ", name, " of ", size, " bytes");
+  require(!*static_cast<const cl_bool*>(value) || context().most(&DeviceLimits::system_memory), CL_INVALID_OPERATION,
+          "only the CPU device can use the host's own memory");
+}
 
 size_t Kernel::local_memory_size(const KernelInfo& info) const {
   size_t size = info.local_memory_size;
@@ -186,6 +207,18 @@ Binding Kernel::bind(uint32_t index, const ClDevice& device) const {
   return {index, reads_only ? Use::read : Use::update, &object};
 }
 
+/// A kernel that checks its accesses has a hidden argument for each pointer.
+void Kernel::give_extents(Launch& launch) const {
+  const std::vector<KernelArg>& args = launch.kernel().args;
+  for (uint32_t i = 0, hidden = arguments_.size(); i < arguments_.size(); ++i) {
+    if (!has_extent(args[i].kind)) continue;
+    Extent extent = arguments_[i].is_system ? unknown_extent : Extent{0, arguments_[i].local_size};
+    if (const auto bound = std::ranges::find(launch.bindings, i, &Binding::arg); bound != launch.bindings.end())
+      extent = {bound->offset, bound->memory->size()};
+    std::memcpy(&launch.args[args.at(hidden++).offset], &extent, sizeof extent);
+  }
+}
+
 Launch Kernel::prepare(const ClDevice& device) const {
   const Instance* instance = find_instance(device);
   require(instance, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel was not built for the queue's device");
@@ -193,13 +226,19 @@ Launch Kernel::prepare(const ClDevice& device) const {
   Launch launch{instance->module,      instance->index, {}, std::string(info.arg_block_size, '\0'), {}, {},
                 info.local_memory_size};
   launch.bindings.reserve(arguments_.size());
+  bool is_large = false;
   for (uint32_t i = 0; i < arguments_.size(); ++i) {
     const Argument& argument = arguments_[i];
     char* place = launch.args.data() + info.args[i].offset;
     require(argument.set, CL_INVALID_KERNEL_ARGS, "argument '", info.args[i].name, "' of kernel ", info.name,
             " has not been set");
-    if (argument.object || argument.shared) {
-      launch.bindings.push_back(bind(i, device));
+    if (argument.is_system) {
+      require(device.limits().system_memory, CL_INVALID_OPERATION, "argument '", info.args[i].name,
+              "' is not from clSVMAlloc, and so only the CPU device can use it");
+      std::memcpy(place, &argument.shared, sizeof argument.shared);
+      is_large |= argument.may_be_large;
+    } else if (argument.object || argument.shared) {
+      is_large |= launch.bindings.emplace_back(bind(i, device)).memory->size() > largest_allocation;
     } else if (argument.local_size > 0) {
       const uint64_t offset = after_local(launch.local_memory_size, 0);
       std::memcpy(place, &offset, sizeof offset);
@@ -212,13 +251,22 @@ Launch Kernel::prepare(const ClDevice& device) const {
   require(launch.local_memory_size <= most, CL_OUT_OF_RESOURCES, "kernel ", info.name, " needs ",
           launch.local_memory_size, " bytes of local memory, and the device has ", most);
   for (const void* address : reachable_) {
-    if (Place place = context().find_shared(address); place.memory) launch.reachable.push_back(std::move(place.memory));
+    const Place place = context().find_shared(address);
+    is_large |= place.memory ? place.memory->size() > largest_allocation
+                             : device.limits().system_memory && may_be_large(address);
+    if (place.memory) launch.reachable.push_back(place.memory);
   }
+  if (info.args.size() > arguments_.size()) give_extents(launch);
+  if (is_large && instance->large) instance->large->widen(launch);
   return launch;
 }
 
 void Kernel::choose_variant(const ClDevice& device, Launch& launch) const {
-  if (const auto& variants = find_instance(device)->variants) variants->choose(launch);
+  const Instance& instance = *find_instance(device);
+  // Nothing is known of the host's own memory, not even that it is apart from the other arguments'.
+  if (instance.variants && launch.module.get() == instance.module.get() &&
+      std::ranges::none_of(arguments_, &Argument::is_system))
+    instance.variants->choose(launch);
 }
 
 extern "C" {
@@ -263,18 +311,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void* add
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
-  return guarded(handle, [&] {
-    Kernel& kernel = checked(handle);
-    require(kernel.context().most(&DeviceLimits::shared_virtual_memory), CL_INVALID_OPERATION,
-            "no device has shared virtual memory");
-    require(value, CL_INVALID_VALUE, "the value is null");
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0) {
-      return kernel.set_reachable({static_cast<void* const*>(value), size / sizeof(void*)});
-    }
-    require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && size == sizeof(cl_bool), CL_INVALID_VALUE,
-            "there is no setting ", name, " of ", size, " bytes");
-    require(!*static_cast<const cl_bool*>(value), CL_INVALID_OPERATION, "shared virtual memory is coarse-grained");
-  });
+  return guarded(handle, [&] { checked(handle).set_exec_info(name, size, value); });
 }
 
 }  // extern "C"

@@ -19,7 +19,7 @@ class Kernel : public Counted, public _cl_kernel {
 
   void set_arg(cl_uint index, size_t size, const void* value);
   void set_shared_arg(cl_uint index, const void* address);
-  void set_reachable(std::span<void* const> addresses);
+  void set_exec_info(cl_kernel_exec_info name, size_t size, const void* value);
 
   /// A launch with the arguments as they are now, and with no range yet.
   Launch prepare(const ClDevice& device) const;
@@ -39,6 +39,7 @@ class Kernel : public Counted, public _cl_kernel {
     Ref<Module> module;
     uint32_t index;
     Ref<variants::KernelVariants> variants;
+    Ref<LargeBuild> large;
 
     const KernelInfo& info() const { return module->binary().kernels[index]; }
   };
@@ -50,11 +51,14 @@ class Kernel : public Counted, public _cl_kernel {
     /// A kernel must not keep its arguments alive, so a memory object is checked again at each launch.
     cl_mem object = nullptr;
     const void* shared = nullptr;
+    bool is_system = false;  ///< That pointer is to the host's own memory.
+    bool may_be_large = false;
   };
 
   const KernelArg& parameter(cl_uint index) const;
   const Instance* find_instance(const ClDevice& device) const;
   void choose_variant(const ClDevice& device, Launch& launch) const;
+  void give_extents(Launch& launch) const;
   Binding bind(uint32_t index, const ClDevice& device) const;
 
   Ref<Program> program_;

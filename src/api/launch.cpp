@@ -1,19 +1,11 @@
-// Enqueueing kernels.
+#include "api/launch.h"
+
 #include "api/built_in.h"
 #include "api/cl_queue.h"
-#include "api/kernel.h"
 #include "runtime/shared_access.h"
 
 namespace cruller::api {
 namespace {
-
-/// The range of clEnqueueNDRangeKernel, as the host gave it.
-struct GivenRange {
-  cl_uint dimensions;
-  const size_t* offset;
-  const size_t* global;
-  const size_t* group;
-};
 
 void check_group(const Device& device, const KernelInfo& kernel, const Range& range) {
   const size_t most = device.max_group_size(kernel);
@@ -71,8 +63,7 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_c
                     const GivenRange& given, const Sync& sync) {
   ClQueue& queue = checked(queue_handle);
   const Kernel& kernel = checked_in(queue.context(), kernel_handle);
-  Launch launch = kernel.prepare(queue.cl_device());
-  launch.range = checked_range(queue.device(), kernel, launch, given);
+  Launch launch = checked_launch(queue.cl_device(), kernel, given);
   if (volume(launch.range.global) == 0) return queue.enqueue(type, {}, sync);
   kernel.specialise(queue.cl_device(), launch);
   queue.enqueue(type, std::move(launch), sync);
@@ -96,6 +87,12 @@ struct NativeKernel {
 };
 
 }  // namespace
+
+Launch checked_launch(const ClDevice& device, const Kernel& kernel, const GivenRange& given) {
+  Launch launch = kernel.prepare(device);
+  launch.range = checked_range(device.device(), kernel, launch, given);
+  return launch;
+}
 
 extern "C" {
 

@@ -37,10 +37,14 @@ class MemObject : public Memory, public _cl_mem {
   };
 
   MemObject(Context& context, Origin origin, HostMemory host, size_t size, const Storage::Traits& traits)
-      : Memory(std::move(host), size, traits), _cl_mem(&context), origin_(std::move(origin)) {}
+      : Memory(std::move(host), size, traits), _cl_mem(&context), origin_(std::move(origin)) {
+    check_size();
+  }
   MemObject(Context& context, Origin origin, Memory& parent, size_t offset, size_t size,
             const std::optional<ImageLayout>& image)
-      : Memory(parent, offset, size, image), _cl_mem(&context), origin_(std::move(origin)) {}
+      : Memory(parent, offset, size, image), _cl_mem(&context), origin_(std::move(origin)) {
+    check_size();
+  }
   ~MemObject() override;
 
   const Origin& origin() const { return origin_; }
@@ -66,6 +70,10 @@ class MemObject : public Memory, public _cl_mem {
 
  private:
   const VaPlane& va_plane() const;
+  void check_size() const {
+    require(origin_.type == CL_MEM_OBJECT_BUFFER || size() <= largest_allocation, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            "only a buffer may have more than ", largest_allocation, " bytes");
+  }
 
   Origin origin_;
   mutable std::mutex mutex_;

@@ -151,28 +151,6 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
   return guarded(nullptr, [&] { checked(device).query(name).deliver(room, out, size); });
 }
 
-cl_int clRetainDevice(cl_device_id device) {
-  return guarded(nullptr, [&] { checked(device); });
-}
-
-cl_int clReleaseDevice(cl_device_id device) {
-  return guarded(nullptr, [&] { checked(device); });
-}
-
-cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property*, cl_uint, cl_device_id*, cl_uint*) {
-  return guarded(nullptr, [&] {
-    checked(device);
-    fail(CL_INVALID_VALUE, "devices cannot be partitioned; CRULLER_THREADS limits the CPU device");
-  });
-}
-
-cl_int clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_property_ext*, cl_uint, cl_device_id*,
-                             cl_uint*) {
-  return clCreateSubDevices(device, nullptr, 0, nullptr, nullptr);
-}
-cl_int clRetainDeviceEXT(cl_device_id device) { return clRetainDevice(device); }
-cl_int clReleaseDeviceEXT(cl_device_id device) { return clReleaseDevice(device); }
-
 cl_int clGetHostTimer(cl_device_id device, cl_ulong* host_time) {
   return guarded(nullptr, [&] {
     checked(device);

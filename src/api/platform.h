@@ -9,9 +9,16 @@
 
 namespace cruller::api {
 
-class ClDevice : public _cl_device_id {
+class ClDevice : public Counted, public _cl_device_id {
  public:
-  explicit ClDevice(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+  /// A root device, which lives as long as the process.
+  explicit ClDevice(std::unique_ptr<Device> device) : device_(std::move(device)) { add_ref(); }
+  ClDevice(ClDevice& parent, unsigned first, unsigned units, std::vector<cl_device_partition_property> partition);
+
+  ClDevice* parent() const { return parent_.get(); }
+  bool is_within(const ClDevice& other) const { return this == &other || (parent_ && parent_->is_within(other)); }
+  /// How many sub-devices it can have at most.
+  cl_uint most_parts() const;
 
   Device& device() const { return *device_; }
   const DeviceLimits& limits() const { return device_->limits(); }
@@ -25,6 +32,8 @@ class ClDevice : public _cl_device_id {
 
  private:
   std::unique_ptr<Device> device_;
+  Ref<ClDevice> parent_;
+  std::vector<cl_device_partition_property> partition_{0};
   mutable std::once_flag described_;
   mutable DeviceDescription description_;
 };

@@ -1,5 +1,8 @@
 #include "api/program.h"
 
+#include <unistd.h>
+
+#include "common/kernel_requests.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "runtime/spirv.h"
@@ -32,6 +35,15 @@ Ref<Module> load_executable(const ClDevice& device, const std::shared_ptr<const 
   return device.device().load(binary);
 }
 
+bool checks_bounds() {
+  const std::vector<std::string> checks = split_names(setting(Setting::check), ',');
+  for (const std::string& check : checks) {
+    if (check != "bounds" && check != "none")
+      throw Error("CRULLER_CHECK is '", check, "', and takes only bounds or none");
+  }
+  return std::ranges::count(checks, "bounds") > 0;
+}
+
 /// Changes `build` to what the step made of it, and returns the step's code.
 cl_int run_step(const Program::Step& step, Program::Build& build, bool from_host, const Program::Maker& maker) {
   const uint64_t start = now_ns();
@@ -39,7 +51,17 @@ cl_int run_step(const Program::Step& step, Program::Build& build, bool from_host
   build.module = {};
   build.variants = {};
   try {
-    build::Result result = maker(build);
+    Program::Build asked{.device = build.device, .options = build.options, .binary = build.binary};
+    if (checks_bounds() && build.device->limits().type == CL_DEVICE_TYPE_CPU)
+      asked.options.insert(0, "-cruller-check-bounds ");
+    build::Result result = maker(asked);
+    std::function<build::Result()> rebuild;
+    if (!from_host || asked.binary->type != BinaryType::executable) {
+      if (!from_host) asked.binary = nullptr;
+      asked.options.insert(0, concat(large_buffers_option, ' '));
+      rebuild = [maker, asked] { return maker(asked); };
+    }
+    build.large = make_ref<LargeBuild>(build.device->device(), result, std::move(rebuild));
     const OriginName& origin = *std::ranges::find(origin_names, result.origin, &OriginName::origin);
     build.log = std::move(result.log);
     if (!from_host) build.binary = nullptr;
@@ -74,14 +96,22 @@ Program::Program(Context& context, Source source, std::string text, std::span<Cl
 
 size_t Program::index_of(const ClDevice& device) const {
   const auto found = std::ranges::find(devices_, &device);
+  if (found == devices_.end() && device.parent()) return index_of(*device.parent());
   require(found != devices_.end(), CL_INVALID_DEVICE, "the device is not one of the program's");
   return found - devices_.begin();
 }
 
 std::vector<ClDevice*> Program::checked_devices(cl_uint count, const cl_device_id* handles) const {
   std::vector<ClDevice*> devices;
-  for (cl_device_id handle : checked_list(count, handles, "devices"))
-    devices.push_back(devices_[index_of(checked(handle))]);
+  for (cl_device_id handle : checked_list(count, handles, "devices")) {
+    // A build for a device serves its sub-devices too.
+    const ClDevice& named = checked(handle);
+    const auto is_part = [&](const ClDevice* device) { return device->is_within(named); };
+    const ClDevice* whole = std::ranges::any_of(devices_, is_part) ? nullptr : devices_[index_of(named)];
+    std::ranges::copy_if(devices_, std::back_inserter(devices), [&](const ClDevice* device) {
+      return (device == whole || is_part(device)) && std::ranges::count(devices, device) == 0;
+    });
+  }
   return count > 0 ? devices : devices_;
 }
 
@@ -99,18 +129,28 @@ void Program::adopt(const ClDevice& device, std::shared_ptr<const ProgramBinary>
   build.binary = std::move(binary);
 }
 
-void Program::make(const Step& step, std::span<ClDevice* const> devices, std::string_view options, const Maker& maker) {
+std::vector<Program::Build> Program::start_making(std::span<ClDevice* const> devices, std::string_view options) {
   std::vector<Build> work;
-  {
-    const std::lock_guard lock(mutex_);
-    require(kernels_ == 0, CL_INVALID_OPERATION, "the program still has kernels");
-    for (const ClDevice* device : devices) {
-      work.push_back(builds_[index_of(*device)]);
-      work.back().options = options;
-      require(work.back().status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "the program is being built already");
-    }
-    for (const ClDevice* device : devices) builds_[index_of(*device)].status = CL_BUILD_IN_PROGRESS;
+  const std::lock_guard lock(mutex_);
+  require(kernels_ == 0, CL_INVALID_OPERATION, "the program still has kernels");
+  for (const ClDevice* device : devices) {
+    work.push_back(builds_[index_of(*device)]);
+    work.back().options = options;
+    require(work.back().status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "the program is being built already");
   }
+  for (const ClDevice* device : devices) builds_[index_of(*device)].status = CL_BUILD_IN_PROGRESS;
+  maker_ = getpid();
+  return work;
+}
+
+void Program::wait_until_made() const {
+  std::unique_lock lock(mutex_);
+  made_.wait(lock, [this] {
+    return std::ranges::count(builds_, CL_BUILD_IN_PROGRESS, &Build::status) == 0 || maker_ != getpid();
+  });
+}
+
+void Program::make(const Step& step, std::vector<Build> work, const Maker& maker) {
   Failure first;
   for (Build& build : work) {
     const cl_int code = run_step(step, build, source_ == Source::binary, maker);
@@ -118,15 +158,18 @@ void Program::make(const Step& step, std::span<ClDevice* const> devices, std::st
     const std::lock_guard lock(mutex_);
     std::swap(builds_[index_of(*build.device)], build);
   }
+  made_.notify_all();
   require(first.code == CL_SUCCESS, first.code, "cannot ", step.name, " the program: ", first.reason);
 }
 
 std::vector<Program::Build> Program::attach_kernel() {
+  wait_until_made();
   std::vector<Build> built;
   const std::lock_guard lock(mutex_);
   for (const Build& build : builds_) {
     if (build.module && build.status == CL_BUILD_SUCCESS)
-      built.push_back({.device = build.device, .module = build.module, .variants = build.variants});
+      built.push_back(
+          {.device = build.device, .module = build.module, .variants = build.variants, .large = build.large});
   }
   require(!built.empty(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
   ++kernels_;
@@ -150,6 +193,7 @@ void Program::specialise(cl_uint id, std::string_view value) {
 }
 
 std::vector<std::string> Program::binaries() const {
+  wait_until_made();
   std::vector<std::string> list;
   for (const ClDevice* device : devices_) {
     const Build build = build_on(*device);
@@ -159,12 +203,15 @@ std::vector<std::string> Program::binaries() const {
 }
 
 std::vector<std::string> Program::kernel_names() const {
+  wait_until_made();
   const std::lock_guard lock(mutex_);
   const auto built = std::ranges::find_if(builds_, [](const Build& build) { return bool(build.module); });
   require(built != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
 
   std::vector<std::string> names;
-  for (const KernelInfo& kernel : built->binary->kernels) names.push_back(kernel.name);
+  for (const KernelInfo& kernel : built->binary->kernels) {
+    if (!is_hidden(kernel.name)) names.push_back(kernel.name);
+  }
   return names;
 }
 
@@ -198,7 +245,9 @@ Answer Program::query_build(const ClDevice& device, cl_program_build_info name) 
     case CL_PROGRAM_BUILD_STATUS: return build.status;
     case CL_PROGRAM_BUILD_OPTIONS: return build.options;
     case CL_PROGRAM_BUILD_LOG: return build.log;
-    case CL_PROGRAM_BINARY_TYPE: return binary_type(build.binary.get());
+    case CL_PROGRAM_BINARY_TYPE:
+      return !build.binary && source_ == Source::bitcode ? CL_PROGRAM_BINARY_TYPE_INTERMEDIATE
+                                                         : binary_type(build.binary.get());
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
       return size_t{build.binary ? build.binary->global_variable_size : 0};
     default: unknown_query(name);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <condition_variable>
+
 #include "api/context.h"
+#include "api/large_buffers.h"
 #include "runtime/build/builder.h"
 #include "runtime/variants/program_variants.h"
 
@@ -19,12 +22,14 @@ class Program : public Counted, public _cl_program {
     std::shared_ptr<const ProgramBinary> binary{};
     Ref<Module> module{};  ///< Once an executable is built.
     Ref<variants::ProgramVariants> variants{};
+    Ref<LargeBuild> large{};
     cruller_origin origin = CRULLER_ORIGIN_HOST;
   };
 
   /// The codes that tell building, compiling and linking apart.
   struct Step {
     const char* name;
+    Action action;
     cl_int bad_options;
     cl_int failure;
     cl_int no_compiler;
@@ -45,8 +50,12 @@ class Program : public Counted, public _cl_program {
 
   /// Takes a binary that the host gave. A built-in program can run at once.
   void adopt(const ClDevice& device, std::shared_ptr<const ProgramBinary> binary);
-  /// Runs one step for each device, and then throws the first failure.
-  void make(const Step& step, std::span<ClDevice* const> devices, std::string_view options, const Maker& maker);
+  /// Marks the devices' builds as in progress, and returns them as they were, with the new options.
+  std::vector<Build> start_making(std::span<ClDevice* const> devices, std::string_view options);
+  /// Runs one step for each of those, and then throws the first failure.
+  void make(const Step& step, std::vector<Build> work, const Maker& maker);
+  /// A host that gives a callback may still go straight on to use the program, as other drivers let it.
+  void wait_until_made() const;
 
   /// While there are kernels the program cannot be built again. Returns the builds that have an executable.
   std::vector<Build> attach_kernel();
@@ -65,6 +74,8 @@ class Program : public Counted, public _cl_program {
   const std::string text_;
   std::vector<ClDevice*> devices_;
   mutable std::mutex mutex_;
+  mutable std::condition_variable made_;
+  pid_t maker_ = 0;  ///< A build in progress does not follow a fork.
   std::string specialised_;
   std::vector<Build> builds_;
   size_t kernels_ = 0;

@@ -1,4 +1,5 @@
 // Making programs, and building, compiling and linking them.
+#include "api/background_builds.h"
 #include "api/program.h"
 #include "common/settings.h"
 
@@ -8,11 +9,12 @@ namespace {
 using ProgramNotify = void (*)(cl_program, void*);
 
 // With no compiler a build still "fails" rather than being refused, so that the host goes on to show its log.
-constexpr Program::Step build_step{"build", CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE,
+constexpr Program::Step build_step{"build", Action::build, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE,
                                    CL_BUILD_PROGRAM_FAILURE};
-constexpr Program::Step compile_step{"compile", CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE,
-                                     CL_COMPILE_PROGRAM_FAILURE};
-constexpr Program::Step link_step{"link", CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE};
+constexpr Program::Step compile_step{"compile", Action::compile, CL_INVALID_COMPILER_OPTIONS,
+                                     CL_COMPILE_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE};
+constexpr Program::Step link_step{"link", Action::link, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE,
+                                  CL_LINK_PROGRAM_FAILURE};
 
 std::string_view text_or_empty(const char* text) { return text ? text : ""; }
 
@@ -52,17 +54,35 @@ std::shared_ptr<const ProgramBinary> checked_binary(const ClDevice& device, cons
   }
 }
 
-/// Builds are synchronous, so the callback comes before the call returns, whether the program has errors or not.
+/// cl_khr_spir: the LLVM bitcode that all the devices were given, or nothing.
+std::string_view spir_in(std::span<const unsigned char*> binaries, const size_t* sizes) {
+  const auto bytes = [&](size_t i) {
+    return std::string_view(reinterpret_cast<const char*>(binaries[i]), binaries[i] ? sizes[i] : 0);
+  };
+  if (!bytes(0).starts_with("BC\xc0\xde") && !bytes(0).starts_with("\xde\xc0\x17\x0b")) return {};
+  for (size_t i = 1; i < binaries.size(); ++i)
+    require(bytes(i) == bytes(0), CL_INVALID_BINARY, "the devices of a program must all get the same SPIR");
+  return bytes(0);
+}
+
+bool has_good_options(const Program::Step& step, std::string_view options) {
+  try {
+    parse_build_options(options, step.action);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// With a callback it returns at once, so `maker` must own all that it uses. Only bad options are still an error here.
 void make_and_notify(Program& program, const Program::Step& step, std::span<ClDevice* const> devices,
                      std::string_view options, ProgramNotify notify, void* user_data, const Program::Maker& maker) {
   const Ref<Program> alive = &program;
-  try {
-    program.make(step, devices, options, maker);
-  } catch (const ClError& error) {
-    if (notify && error.code() == step.failure) notify(&program, user_data);
-    throw;
-  }
-  if (notify) notify(&program, user_data);
+  const bool waits = !notify || !has_good_options(step, options);
+  std::vector<Program::Build> work = program.start_making(devices, options);
+  if (waits) return program.make(step, std::move(work), maker);
+  build_in_background([=, &step] { guarded(alive.get(), [&] { alive->make(step, work, maker); }, step.name); },
+                      [=] { notify(alive.get(), user_data); });
 }
 
 /// What each input is on a device; nothing if none was compiled for it.
@@ -71,6 +91,7 @@ std::vector<std::shared_ptr<const ProgramBinary>> link_inputs(std::span<const cl
   std::vector<std::shared_ptr<const ProgramBinary>> inputs;
   for (cl_program handle : handles) {
     const Program& program = checked(handle);
+    program.wait_until_made();
     if (std::ranges::count(program.checked_devices(0, nullptr), &device) == 0) continue;
     Program::Build build = program.build_on(device);
     if (build.binary && build.binary->type != BinaryType::executable) inputs.push_back(std::move(build.binary));
@@ -133,6 +154,10 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     Context& context = checked(handle);
     require(count > 0 && device_handles && sizes && binaries, CL_INVALID_VALUE, "a list is empty");
     const std::vector<ClDevice*> devices = context.checked_devices(count, device_handles);
+    if (const std::string_view spir = spir_in({binaries, count}, sizes); !spir.empty()) {
+      if (statuses) std::fill_n(statuses, count, CL_SUCCESS);
+      return make_ref<Program>(context, Program::Source::bitcode, std::string(spir), devices);
+    }
     const auto program = make_ref<Program>(context, Program::Source::binary, "", devices);
     Failure failure;
     for (cl_uint i = 0; i < count; ++i) {
@@ -162,12 +187,11 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
     }
     require(program.source() != Program::Source::link, CL_INVALID_OPERATION,
             "a program from clLinkProgram cannot be built");
-    const std::string_view options = text_or_empty(given);
-    make_and_notify(program, build_step, devices, options, notify, user_data, [&](const Program::Build& before) {
-      const auto language = language_of(program);
-      return language ? build::build_program(program.input(), options, before.device->device().target(), *language)
-                      : build_from_binary(before, options);
-    });
+    const auto maker = [input = program.input(), language = language_of(program)](const Program::Build& before) {
+      return language ? build::build_program(input, before.options, before.device->device().target(), *language)
+                      : build_from_binary(before, before.options);
+    };
+    make_and_notify(program, build_step, devices, text_or_empty(given), notify, user_data, maker);
   });
 }
 
@@ -179,17 +203,20 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* de
     const std::vector<ClDevice*> devices = program.checked_devices(count, device_handles);
     require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
     checked_list(header_count, header_programs, "headers");
-    std::vector<build::Header> headers;
+    std::vector<std::pair<std::string, std::string>> headers;
     for (const char* name : checked_list(header_count, header_names, "header names")) {
       require(name, CL_INVALID_VALUE, "a header's name is null");
-      headers.push_back({name, checked(header_programs[headers.size()]).text()});
+      headers.emplace_back(name, checked(header_programs[headers.size()]).text());
     }
     const auto language = language_of(program);
     require(language.has_value(), CL_INVALID_OPERATION, "the program has no source to compile");
-    const std::string_view options = text_or_empty(given);
-    make_and_notify(program, compile_step, devices, options, notify, user_data, [&](const Program::Build& before) {
-      return build::compile_program(program.input(), options, headers, before.device->device().target(), *language);
-    });
+    const auto maker = [input = program.input(), headers, language](const Program::Build& before) {
+      std::vector<build::Header> views(headers.size());
+      std::ranges::transform(headers, views.begin(),
+                             [](const auto& one) { return build::Header{one.first, one.second}; });
+      return build::compile_program(input, before.options, views, before.device->device().target(), *language);
+    };
+    make_and_notify(program, compile_step, devices, text_or_empty(given), notify, user_data, maker);
   });
 }
 
@@ -203,20 +230,23 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id* d
     require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
     std::vector<ClDevice*> devices = context.checked_devices(count, device_handles);
     if (devices.empty()) devices.assign(context.devices().begin(), context.devices().end());
-    std::vector<ClDevice*> linkable = devices;
-    const std::span inputs(input_handles, input_count);
-    std::erase_if(linkable, [&](const ClDevice* device) { return link_inputs(inputs, *device).empty(); });
+    std::vector<ClDevice*> linkable;
+    std::map<const ClDevice*, std::vector<std::shared_ptr<const ProgramBinary>>> inputs;
+    for (ClDevice* device : devices) {
+      inputs[device] = link_inputs({input_handles, input_count}, *device);
+      if (!inputs[device].empty()) linkable.push_back(device);
+    }
     require(!linkable.empty(), CL_INVALID_OPERATION, "no input is a compiled object or a library");
 
     program = make_ref<Program>(context, Program::Source::link, "", devices);
     hand_over(program);
-    const std::string_view options = text_or_empty(given);
-    make_and_notify(*program, link_step, linkable, options, notify, user_data, [&](const Program::Build& before) {
-      const auto held = link_inputs(inputs, *before.device);
+    const auto maker = [inputs](const Program::Build& before) {
+      const auto& held = inputs.at(before.device);
       std::vector<const ProgramBinary*> binaries(held.size());
       std::ranges::transform(held, binaries.begin(), [](const auto& binary) { return binary.get(); });
-      return build::link_programs(binaries, options, before.device->device().target());
-    });
+      return build::link_programs(binaries, before.options, before.device->device().target());
+    };
+    make_and_notify(*program, link_step, linkable, text_or_empty(given), notify, user_data, maker);
   });
   if (code) *code = status;
   // A link that fails still gives its program, for the sake of the log.

@@ -1,21 +1,27 @@
-// Coarse-grained shared virtual memory.
+// Shared virtual memory. On the CPU all memory is that, and fine-grained.
 #include <bit>
 
+#include "api/copies.h"
 #include "api/mapping.h"
 #include "runtime/system.h"
 
 namespace cruller::api {
 namespace {
 
-ClQueue& checked_svm_queue(cl_command_queue handle) {
-  ClQueue& queue = checked(handle);
+void require_svm(const ClQueue& queue) {
   require(queue.device().limits().shared_virtual_memory, CL_INVALID_OPERATION,
           "the device has no shared virtual memory");
+}
+
+ClQueue& checked_svm_queue(cl_command_queue handle) {
+  ClQueue& queue = checked(handle);
+  require_svm(queue);
   return queue;
 }
 
 /// `size` bytes of shared virtual memory, or of the host's own.
 Place checked_address(const ClQueue& queue, const void* address, size_t size) {
+  require_svm(queue);
   require(address, CL_INVALID_VALUE, "a pointer is null");
   Place place = queue.context().find_shared(address);
   require(!place.memory || size <= place.memory->size() - place.offset, CL_INVALID_VALUE,
@@ -23,13 +29,23 @@ Place checked_address(const ClQueue& queue, const void* address, size_t size) {
   return place;
 }
 
+/// It has no memory only if the device can use the host's own.
 Place checked_shared(const ClQueue& queue, const void* address, size_t size) {
   Place place = checked_address(queue, address, size);
-  require(bool(place.memory), CL_INVALID_VALUE, "the pointer is not into memory from clSVMAlloc");
+  require(place.memory || queue.device().limits().system_memory, CL_INVALID_VALUE,
+          "the pointer is not into memory from clSVMAlloc");
   return place;
 }
 
 }  // namespace
+
+Copy svm_copy(const ClQueue& queue, void* target, const void* source, size_t size) {
+  return checked_copy(checked_address(queue, source, size), checked_address(queue, target, size), {size, 1, 1});
+}
+
+Fill svm_fill(const ClQueue& queue, void* target, const void* pattern, size_t pattern_size, size_t size) {
+  return checked_fill({checked_address(queue, target, size), {size, 1, 1}}, pattern, pattern_size);
+}
 
 extern "C" {
 
@@ -38,8 +54,11 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     Context& context = checked(handle);
     require(context.most(&DeviceLimits::shared_virtual_memory), CL_INVALID_OPERATION,
             "no device has shared virtual memory");
-    require(flags <= CL_MEM_READ_ONLY && std::popcount(flags) <= 1, CL_INVALID_VALUE,
-            "shared memory is coarse-grained, and takes one flag for access");
+    const cl_svm_mem_flags grain = flags & (CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
+    require((flags ^ grain) <= CL_MEM_READ_ONLY && std::popcount(flags ^ grain) <= 1 && grain != CL_MEM_SVM_ATOMICS,
+            CL_INVALID_VALUE, flags, " is not a valid set of flags for shared memory");
+    require(!grain || context.most(&DeviceLimits::system_memory), CL_INVALID_VALUE,
+            "only the CPU device has fine-grained shared memory");
     context.check_allocation(size, CL_INVALID_BUFFER_SIZE);
     require(std::popcount(alignment) <= 1 && alignment <= page_size, CL_INVALID_VALUE,
             "the alignment must be a power of two, up to ", page_size);
@@ -69,8 +88,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue handle, cl_bool blocking, void* targe
                           cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked_svm_queue(handle);
-    Copy copy = checked_copy(checked_address(queue, source, size), checked_address(queue, target, size), {size, 1, 1});
-    queue.enqueue(CL_COMMAND_SVM_MEMCPY, std::move(copy), {wait_count, waits, event, blocking});
+    queue.enqueue(CL_COMMAND_SVM_MEMCPY, svm_copy(queue, target, source, size), {wait_count, waits, event, blocking});
   });
 }
 
@@ -78,8 +96,8 @@ cl_int clEnqueueSVMMemFill(cl_command_queue handle, void* target, const void* pa
                            cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked_svm_queue(handle);
-    const Box to{checked_address(queue, target, size), {size, 1, 1}};
-    queue.enqueue(CL_COMMAND_SVM_MEMFILL, checked_fill(to, pattern, pattern_size), {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_SVM_MEMFILL, svm_fill(queue, target, pattern, pattern_size, size),
+                  {wait_count, waits, event});
   });
 }
 
@@ -90,7 +108,8 @@ cl_int clEnqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags f
     checked_map_flags(flags);
     require(size > 0, CL_INVALID_VALUE, "the size is 0");
     const Ref<Memory> memory = checked_shared(queue, address, size).memory;
-    queue.enqueue(CL_COMMAND_SVM_MAP, show_to_host(memory, 0, memory->size()), {wait_count, waits, event, blocking});
+    queue.enqueue(CL_COMMAND_SVM_MAP, memory ? show_to_host(memory, 0, memory->size()) : Command(),
+                  {wait_count, waits, event, blocking});
   });
 }
 
@@ -99,8 +118,10 @@ cl_int clEnqueueSVMUnmap(cl_command_queue handle, void* address, cl_uint wait_co
   return guarded(handle, [&] {
     ClQueue& queue = checked_svm_queue(handle);
     const Place place = checked_shared(queue, address, 0);
-    queue.enqueue(CL_COMMAND_SVM_UNMAP, take_from_host(place.memory, place.offset, place.memory->size() - place.offset),
-                  {wait_count, waits, event});
+    queue.enqueue(
+        CL_COMMAND_SVM_UNMAP,
+        place.memory ? take_from_host(place.memory, place.offset, place.memory->size() - place.offset) : Command(),
+        {wait_count, waits, event});
   });
 }
 
@@ -112,6 +133,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue handle, cl_uint count, const void
     require(count > 0 && pointers, CL_INVALID_VALUE, "there is no memory to migrate");
     std::vector<Ref<Memory>> objects(count);
     for (cl_uint i = 0; i < count; ++i) objects[i] = checked_shared(queue, pointers[i], sizes ? sizes[i] : 0).memory;
+    std::erase_if(objects, [](const Ref<Memory>& memory) { return !memory; });
     queue.enqueue(CL_COMMAND_SVM_MIGRATE_MEM, checked_migration(std::move(objects), flags), {wait_count, waits, event});
   });
 }

@@ -1,5 +1,5 @@
 // Reads, writes, copies and fills of buffers and images.
-#include "api/region.h"
+#include "api/copies.h"
 
 namespace cruller::api {
 namespace {
@@ -12,14 +12,6 @@ void enqueue_transfer(ClQueue& queue, cl_command_type type, Direction direction,
   static_cast<const MemObject&>(*box.place.memory).check_host_access(reads, !reads);
   require(host.offset != 0, CL_INVALID_VALUE, "the host pointer is null");
   queue.enqueue(type, reads ? Copy{box.place, host, box.extent} : Copy{host, box.place, box.extent}, sync);
-}
-
-/// Where the pixels of a box of an image lie in a buffer, with no gaps.
-Place packed_in(MemObject& buffer, size_t offset, const Size3& extent) {
-  Place place = buffer_range(buffer, offset, volume(extent)).place;
-  place.row_pitch = extent[0];
-  place.slice_pitch = extent[0] * extent[1];
-  return place;
 }
 
 }  // namespace
@@ -102,10 +94,9 @@ cl_int clEnqueueCopyBuffer(cl_command_queue handle, cl_mem source, cl_mem target
                            cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    const Box from = buffer_range(checked_buffer(queue.context(), source), source_offset, size);
-    const Box to = buffer_range(checked_buffer(queue.context(), target), target_offset, size);
-    require(size > 0, CL_INVALID_VALUE, "the size is 0");
-    queue.enqueue(CL_COMMAND_COPY_BUFFER, checked_copy(from.place, to.place, to.extent), {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_COPY_BUFFER,
+                  buffer_copy(queue.context(), source, target, source_offset, target_offset, size),
+                  {wait_count, waits, event});
   });
 }
 
@@ -115,14 +106,9 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue handle, cl_mem source, cl_mem ta
                                cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    const Box from = buffer_box(checked_buffer(queue.context(), source), source_origin, region, source_row_pitch,
-                                source_slice_pitch);
-    const Box to = buffer_box(checked_buffer(queue.context(), target), target_origin, region, target_row_pitch,
-                              target_slice_pitch);
-    require(source != target || from.place.row_pitch == to.place.row_pitch ||
-                from.place.slice_pitch == to.place.slice_pitch,
-            CL_INVALID_VALUE, "a copy within one buffer cannot change both pitches");
-    queue.enqueue(CL_COMMAND_COPY_BUFFER_RECT, checked_copy(from.place, to.place, to.extent),
+    queue.enqueue(CL_COMMAND_COPY_BUFFER_RECT,
+                  box_copy(queue.context(), {source, source_origin, source_row_pitch, source_slice_pitch},
+                           {target, target_origin, target_row_pitch, target_slice_pitch}, region),
                   {wait_count, waits, event});
   });
 }
@@ -132,18 +118,9 @@ cl_int clEnqueueCopyImage(cl_command_queue handle, cl_mem source, cl_mem target,
                           cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    MemObject& first = checked_image(queue.context(), source);
-    MemObject& second = checked_image(queue.context(), target);
-    require(std::memcmp(&first.image()->format, &second.image()->format, sizeof(cl_image_format)) == 0,
-            CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
-    Box from = image_box(first, source_origin, region);
-    Box to = image_box(second, target_origin, region);
-    if (from.extent != to.extent) {  // One is a 1D array, whose layers are the other's rows.
-      Box& array = from.extent[2] > 1 ? from : to;
-      array.place.row_pitch = array.place.slice_pitch;
-      std::swap(array.extent[1], array.extent[2]);
-    }
-    queue.enqueue(CL_COMMAND_COPY_IMAGE, checked_copy(from.place, to.place, to.extent), {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_COPY_IMAGE,
+                  image_copy(queue.context(), source, target, source_origin, target_origin, region),
+                  {wait_count, waits, event});
   });
 }
 
@@ -152,10 +129,8 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem image, cl_mem 
                                   cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    const Box from = image_box(checked_image(queue.context(), image), origin, region);
-    const Place to = packed_in(checked_buffer(queue.context(), buffer), offset, from.extent);
-    queue.enqueue(CL_COMMAND_COPY_IMAGE_TO_BUFFER, checked_copy(from.place, to, from.extent),
-                  {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+                  image_to_buffer(queue.context(), image, buffer, origin, region, offset), {wait_count, waits, event});
   });
 }
 
@@ -164,9 +139,8 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem buffer, cl_mem
                                   cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    const Box to = image_box(checked_image(queue.context(), image), origin, region);
-    const Place from = packed_in(checked_buffer(queue.context(), buffer), offset, to.extent);
-    queue.enqueue(CL_COMMAND_COPY_BUFFER_TO_IMAGE, checked_copy(from, to.place, to.extent), {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+                  buffer_to_image(queue.context(), buffer, image, offset, origin, region), {wait_count, waits, event});
   });
 }
 
@@ -174,8 +148,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem buffer, const void* p
                            size_t offset, size_t size, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    const Box to = buffer_range(checked_buffer(queue.context(), buffer), offset, size);
-    queue.enqueue(CL_COMMAND_FILL_BUFFER, checked_fill(to, pattern, pattern_size), {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_FILL_BUFFER, buffer_fill(queue.context(), buffer, pattern, pattern_size, offset, size),
+                  {wait_count, waits, event});
   });
 }
 
@@ -183,12 +157,8 @@ cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem memory, const void* co
                           const size_t* region, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(handle, [&] {
     ClQueue& queue = checked(handle);
-    MemObject& image = checked_image(queue.context(), memory);
-    const Box to = image_box(image, origin, region);
-    require(color, CL_INVALID_VALUE, "the colour is null");
-    const std::string pixel = pack_pixel(image.image()->format, color);
-    require(!image.storage().traits().read_only, CL_INVALID_OPERATION, read_only_file);
-    queue.enqueue(CL_COMMAND_FILL_IMAGE, Fill{to.place, to.extent, pixel}, {wait_count, waits, event});
+    queue.enqueue(CL_COMMAND_FILL_IMAGE, image_fill(queue.context(), memory, color, origin, region),
+                  {wait_count, waits, event});
   });
 }
 

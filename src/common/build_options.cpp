@@ -50,6 +50,8 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-cl-no-subgroup-ifp", Form::flag, compiling | linking},
     {"-cl-strict-aliasing", Form::flag, compiling},
     {"-cl-kernel-arg-info", Form::flag, compiling | linking},
+    {"-x", Form::valued, compiling},  // cl_khr_spir's `-x spir`. The bytes say as much.
+    {"-spir-std=1.2", Form::flag, compiling},
     // Hints to other drivers, which programs pass without asking whose driver this is.
     {"-O", Form::number, compiling | linking},
     {"-cl-intel-", Form::joined, compiling | linking},
@@ -62,6 +64,8 @@ constexpr auto option_table = std::to_array<OptionInfo>({
     {"-cruller-verify", Form::flag, compiling | linking},
     {"-cruller-time-passes", Form::flag, compiling | linking},
     {"-cruller-skip-pass=", Form::joined, compiling | linking},
+    {"-cruller-check-bounds", Form::flag, compiling | linking},
+    {"-cruller-large-buffers", Form::flag, compiling | linking},
     {"-cruller-scalar", Form::flag, compiling | linking},
     {"-cruller-variant=", Form::joined, compiling},
     {"-cruller-lanes=", Form::number, compiling | linking},

@@ -1,4 +1,4 @@
-// What the compiler tells the runtime of an image argument, in the bits of KernelArg::type_qualifiers above OpenCL's.
+// What the compiler tells the runtime of an argument, in the bits of KernelArg::type_qualifiers above OpenCL's.
 // It is part of the program binary format. In a binary from release 0.1 they are all 0.
 #pragma once
 
@@ -8,6 +8,8 @@
 namespace cruller {
 
 inline constexpr uint32_t opencl_qualifier_bits = 0xff;
+/// On every argument of a kernel that was built with `-cruller-large-buffers`.
+inline constexpr uint32_t takes_large_buffers = 1U << 29;
 
 struct ImageFacts {
   bool reads_packed_yuv = false;

@@ -27,7 +27,7 @@ enum class ArgKind : uint8_t {
   constant,  ///< A 64-bit device address.
   local,     ///< A 64-bit offset into the group's local memory, after the kernel's own `local_memory_size`.
   image,     ///< A 64-bit handle whose meaning is the device's.
-  sampler,   ///< The CLK_* bits of OpenCL C's sampler_t, in 64 bits.
+  sampler,   ///< The CLK_* bits of OpenCL C's sampler_t, in 64 bits. For a queue_t, 1.
   pipe,      ///< A 64-bit device address.
 };
 

@@ -30,6 +30,7 @@ constexpr auto setting_table = std::to_array<SettingInfo>({
     {Setting::remote, "CRULLER_REMOTE", "For the command: the URL of a fleet's store"},
     {Setting::remote_password, "CRULLER_REMOTE_PASSWORD", "For the command: that store's password"},
     {Setting::trust, "CRULLER_TRUST", "For the command: files of the public keys to trust, separated by colons"},
+    {Setting::check, "CRULLER_CHECK", "bounds: check the accesses of kernels on the CPU"},
 });
 
 struct SettingState {
@@ -126,6 +127,7 @@ std::vector<std::string_view> memory_bundles() {
 }
 
 bool logs(std::string_view topic) {
+  if (topic == "check") return true;  // Only a build that asked for checks has any lines.
   return std::ranges::any_of(split_names(setting(Setting::log), ','),
                              [&](const std::string& name) { return name == topic || name == "all"; });
 }

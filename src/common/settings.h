@@ -27,6 +27,7 @@ enum class Setting {
   remote,
   remote_password,
   trust,
+  check,
 };
 
 struct SettingInfo {

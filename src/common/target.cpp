@@ -9,34 +9,66 @@
 namespace cruller {
 namespace {
 
+constexpr std::string_view with_doubles[] = {
+    "cl_khr_fp64",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "__opencl_c_ext_fp64_global_atomic_add",
+    "__opencl_c_ext_fp64_global_atomic_min_max",
+    "__opencl_c_ext_fp64_local_atomic_add",
+    "__opencl_c_ext_fp64_local_atomic_min_max",
+    "__opencl_c_fp64",
+    "__opencl_c_read_write_images",
+};
+/// These need to know which lanes of a sub-group are active, or to move blocks among them.
+constexpr std::string_view with_lanes[] = {
+    "cl_intel_media_block_io",          "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",          "cl_khr_subgroup_shuffle_relative",
+};
+/// The rest of OpenCL C 2.0. A block keeps its pointers, so memory must not move between launches.
+constexpr std::string_view with_enqueue[] = {"__opencl_c_atomic_scope_all_devices", "__opencl_c_device_enqueue"};
+
 /// What every target has, and `more`.
-std::vector<std::string_view> language_with(std::initializer_list<std::string_view> more) {
+std::vector<std::string_view> language_with(std::initializer_list<std::span<const std::string_view>> more) {
   std::vector<std::string_view> names = {
+      "cl_ext_float_atomics",
       "cl_intel_required_subgroup_size",
       "cl_intel_subgroups",
       "cl_intel_subgroups_short",
       "cl_khr_3d_image_writes",
       "cl_khr_byte_addressable_store",
+      "cl_khr_depth_images",
+      "cl_khr_extended_bit_ops",
       "cl_khr_fp16",
       "cl_khr_global_int32_base_atomics",
       "cl_khr_global_int32_extended_atomics",
       "cl_khr_il_program",
+      "cl_khr_integer_dot_product",
       "cl_khr_local_int32_base_atomics",
       "cl_khr_local_int32_extended_atomics",
+      "cl_khr_spir",
       "cl_khr_subgroup_extended_types",
       "__opencl_c_3d_image_writes",
       "__opencl_c_atomic_order_acq_rel",
       "__opencl_c_atomic_order_seq_cst",
       "__opencl_c_atomic_scope_device",
+      "__opencl_c_ext_fp32_global_atomic_add",
+      "__opencl_c_ext_fp32_global_atomic_min_max",
+      "__opencl_c_ext_fp32_local_atomic_add",
+      "__opencl_c_ext_fp32_local_atomic_min_max",
       "__opencl_c_generic_address_space",
       "__opencl_c_images",
       "__opencl_c_int64",
+      "__opencl_c_integer_dot_product_input_4x8bit",
+      "__opencl_c_integer_dot_product_input_4x8bit_packed",
       "__opencl_c_pipes",
       "__opencl_c_program_scope_global_variables",
       "__opencl_c_subgroups",
       "__opencl_c_work_group_collective_functions",
   };
-  names.insert(names.end(), more);
+  for (const auto& group : more) names.insert(names.end(), group.begin(), group.end());
   return names;
 }
 
@@ -53,23 +85,10 @@ bool Target::has(std::string_view extension_or_feature) const {
 std::span<const Target> all_targets() {
   // Never destroyed: a host may still build programs from its own exit handlers.
   static const auto& targets = *[] {
-    const auto cpu = language_with({
-        "cl_intel_media_block_io",
-        "cl_khr_depth_images",
-        "cl_khr_fp64",
-        "cl_khr_int64_base_atomics",
-        "cl_khr_int64_extended_atomics",
-        "__opencl_c_atomic_scope_all_devices",
-        "__opencl_c_fp64",
-        "__opencl_c_read_write_images",
-    });
-    const auto gen7 = language_with({"cl_intel_media_block_io", "cl_khr_depth_images"});
-    const auto gen8 =
-        language_with({"cl_intel_media_block_io", "cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
-                       "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
-    const auto ptx =
-        language_with({"cl_khr_depth_images", "cl_khr_fp64", "cl_khr_int64_base_atomics",
-                       "cl_khr_int64_extended_atomics", "__opencl_c_fp64", "__opencl_c_read_write_images"});
+    const auto cpu = language_with({with_doubles, with_lanes, with_enqueue});
+    const auto gen7 = language_with({with_lanes});
+    const auto gen8 = language_with({with_doubles, with_lanes, with_enqueue});
+    const auto ptx = language_with({with_doubles});
     using enum Feature;
     const std::vector avx2 = {fused_multiply_add, gathers, masked_words, word_permutations};
     const std::vector avx512 = {fused_multiply_add, gathers, masked_words, word_permutations, mask_registers};

@@ -24,17 +24,40 @@ cl_uint clock_mhz() {
   return colon == std::string::npos ? 0 : std::strtoul(info.c_str() + colon + 1, nullptr, 10);
 }
 
+/// A sub-device's.
+class TeamStream : public CpuStream {
+ public:
+  explicit TeamStream(Team& team) : team_(team) {}
+
+  void launch(const cruller::Launch& launch, Counters& counters) override {
+    const UsingTeam threads(team_);
+    CpuStream::launch(launch, counters);
+  }
+  void copy(const Copy& copy) override {
+    const UsingTeam threads(team_);
+    CpuStream::copy(copy);
+  }
+  void fill(const Fill& fill) override {
+    const UsingTeam threads(team_);
+    CpuStream::fill(fill);
+  }
+
+ private:
+  Team& team_;
+};
+
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(const Target& target) : target_(target) {
+  explicit CpuDevice(const Target& target, unsigned first = 0, unsigned units = 0)
+      : target_(target), first_(first), units_(units) {
     limits_.type = CL_DEVICE_TYPE_CPU;
     limits_.memory_size = physical_memory();
-    limits_.max_allocation = std::min(largest_allocation, limits_.memory_size / 2);
+    limits_.max_allocation = limits_.memory_size / 2;
     limits_.local_memory_size = 256 << 10;
     limits_.max_image_3d = 8192;
     limits_.max_group_size = 4096;
     limits_.max_group_extent = {4096, 4096, 4096};
-    limits_.shared_virtual_memory = true;
+    limits_.shared_virtual_memory = limits_.system_memory = true;
   }
 
   const Target& target() const override { return target_; }
@@ -45,7 +68,7 @@ class CpuDevice : public Device {
     return {.name = concat(processor_name(), " (", target_.name, ")"),
             .vendor = vendor.name,
             .vendor_id = vendor.pci_id,
-            .compute_units = pool_size(),
+            .compute_units = units_ ? units_ : pool_size(),
             .clock_mhz = clock_mhz(),
             .cache_size = static_cast<uint64_t>(
                 std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 256L << 10})),
@@ -58,7 +81,12 @@ class CpuDevice : public Device {
   Ref<Module> load(std::shared_ptr<const ProgramBinary> binary) override {
     return make_ref<LoadedModule>(std::move(binary));
   }
-  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(); }
+  std::unique_ptr<Stream> open_stream() override {
+    return units_ ? std::make_unique<TeamStream>(find_team(first_, units_)) : std::make_unique<CpuStream>();
+  }
+  std::unique_ptr<Device> make_part(unsigned first, unsigned units) const override {
+    return std::make_unique<CpuDevice>(target_, first_ + first, units);
+  }
 
   size_t max_group_size(const KernelInfo& kernel) const override {
     const uint64_t with_room = largest_allocation / std::max<uint64_t>(kernel.private_memory_size, 1);
@@ -68,6 +96,8 @@ class CpuDevice : public Device {
 
  private:
   const Target& target_;
+  unsigned first_;
+  unsigned units_;  ///< 0 for the whole device.
   DeviceLimits limits_;
 };
 

@@ -135,7 +135,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
       call_kernel(entry, args, shape, span, workspace, workspace + scratch_offset);
     });
   });
-  if (kernel.uses_printf) print_printf_buffer(printf_buffer_.get(), module.binary().printf_strings);
+  if (kernel.uses_printf) print_printf_buffer(printf_buffer_.get(), module.binary().printf_strings, requests);
 }
 
 }  // namespace cruller::cpu

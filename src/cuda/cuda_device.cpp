@@ -19,7 +19,7 @@ class CudaDevice : public Device {
     size_t size = 0;
     check(driver().cuDeviceTotalMem(&size, card_.handle()), "describe itself");
     limits_.memory_size = size;
-    limits_.max_allocation = std::min(largest_allocation, size / 2);
+    limits_.max_allocation = size / 2;
     limits_.local_memory_size = shared_memory_size - ptx::reserved_shared_memory;
     limits_.max_group_extent = {1024, 1024, 64};
     if (target_ && !target_->has(Feature::long_parameters))

@@ -140,7 +140,7 @@ void CudaStream::end_printf(const Launch& launch) {
   std::memcpy(&header, printed_.get(), sizeof header);
   const size_t size = sizeof header + std::min<size_t>(header.used, printf_buffer_size - sizeof header);
   printf_buffer_->download(0, size);
-  print_printf_buffer(printed_.get(), launch.module->binary().printf_strings);
+  print_printf_buffer(printed_.get(), launch.module->binary().printf_strings, requests);
   printf_buffer_->upload(0, size);
 }
 

@@ -167,7 +167,7 @@ void GenStream::print(const Launch& launch) {
   printf_buffer_->read(0, std::as_writable_bytes(std::span(&header, 1)));
   std::vector<std::byte> used(std::min(sizeof header + header.used, printf_buffer_size));
   printf_buffer_->read(0, used);
-  print_printf_buffer(used.data(), launch.module->binary().printf_strings);
+  print_printf_buffer(used.data(), launch.module->binary().printf_strings, requests);
   printf_buffer_->write(0, used);
 }
 

@@ -22,6 +22,10 @@ target_link_libraries(cruller_llvm INTERFACE "$<LINK_GROUP:RESCAN,${clang_group}
 target_link_options(cruller_llvm INTERFACE -fuse-ld=lld -B${llvm_folder}/../bin -Wl,--gc-sections)
 
 cruller_library(jit USES cruller_common cruller_gen cruller_llvm cruller_built_ins)
+# LLVM reads the bitcode of its earlier versions.
+find_program(CRULLER_SPIRV_TRANSLATOR NAMES llvm-spirv-19 llvm-spirv-18 llvm-spirv-17 llvm-spirv-16 llvm-spirv-15)
+set(translator $<IF:$<BOOL:${CRULLER_SPIRV_TRANSLATOR}>,${CRULLER_SPIRV_TRANSLATOR},/usr/bin/llvm-spirv-15>)
+set_source_files_properties(frontend/spirv.cpp PROPERTIES COMPILE_DEFINITIONS SPIRV_TRANSLATOR="${translator}")
 set(base_header ${llvm_folder}/clang/19/include/opencl-c-base.h)
 set(group_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/group_functions.cl)
 set(intel_functions ${CMAKE_CURRENT_SOURCE_DIR}/frontend/intel_functions.cl)

@@ -100,7 +100,18 @@ struct Launch {
 /// Runs on the host once the device has finished all earlier commands of the queue: maps, native kernels and the like.
 using HostTask = std::function<void()>;
 
+struct Recording;
+/// A command buffer's commands, which never change once they have been enqueued.
+struct Replay {
+  std::shared_ptr<const Recording> recording;
+  std::shared_ptr<void> pending;  ///< Its owner counts these.
+};
+
 /// Markers and barriers have no work.
-using Command = std::variant<std::monostate, Copy, Fill, Launch, HostTask>;
+using Command = std::variant<std::monostate, Copy, Fill, Launch, HostTask, Replay>;
+
+struct Recording {
+  std::vector<Command> commands;
+};
 
 }  // namespace cruller

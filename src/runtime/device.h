@@ -32,7 +32,8 @@ struct DeviceLimits {
   bool imports_dma_bufs = false;  ///< Its kernels reach a dma-buf by its own page tables, not by the host's mapping.
   bool unified_memory = true;
   bool shared_virtual_memory = false;  ///< Coarse-grained.
-  bool low_addresses = false;          ///< Shared virtual memory must lie below 2 GiB.
+  bool system_memory = false;  ///< Kernels can use any memory of the host's, at any time: fine-grained, with atomics.
+  bool low_addresses = false;  ///< Shared virtual memory must lie below 2 GiB.
 };
 
 /// What only queries need, and so may be slow to find.
@@ -80,6 +81,9 @@ class Stream {
   virtual void finish() {}
   /// Makes `finish` fail rather than wait longer, on a device that can abandon its work.
   virtual void set_time_limit(int64_t /*nanoseconds*/) {}
+
+  /// What the last launch asked of the host, through its printf buffer. Whoever serves them takes them.
+  std::string requests;
 };
 
 /// A device lives as long as the process, and any thread may call it.
@@ -106,6 +110,8 @@ class Device {
   /// Called by Storage::on_device. A device that works on the host's version has no need of it.
   virtual std::unique_ptr<DeviceMemory> allocate(Storage&) { return nullptr; }
   virtual std::unique_ptr<Stream> open_stream() = 0;
+  /// A device of some of the CPU's compute units. It runs this one's modules.
+  virtual std::unique_ptr<Device> make_part(unsigned /*first*/, unsigned /*units*/) const { return nullptr; }
 
   virtual size_t max_group_size(const KernelInfo&) const { return limits().max_group_size; }
   virtual uint64_t spill_size(const KernelInfo&) const { return 0; }

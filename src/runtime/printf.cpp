@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "common/kernel_io.h"
+#include "common/kernel_requests.h"
 #include "runtime/arithmetic.h"
 
 namespace cruller {
@@ -120,7 +121,7 @@ void start_printf_buffer(std::byte* buffer) {
   std::memcpy(buffer, &header, sizeof header);
 }
 
-std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> strings) {
+std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> strings, std::string& requests) {
   PrintfHeader header{};
   std::memcpy(&header, buffer, sizeof header);
   const size_t used = std::min(header.used, printf_capacity);
@@ -128,15 +129,20 @@ std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> 
   for (std::string_view records(reinterpret_cast<const char*>(buffer) + sizeof header, used);;) {
     const uint32_t size = take_u32(records);
     if (size < 8) break;
-    format_record(text, take_bytes(records, size - 4), strings);
+    const std::string_view record = take_bytes(records, size - 4);
+    if (std::string_view format = record; take_u32(format) < static_cast<uint32_t>(Request::enqueue)) {
+      format_record(text, record, strings);
+    } else {
+      requests.append(record.data() - 4, record.size() + 4);
+    }
   }
   std::memset(buffer + sizeof header, 0, used);
   start_printf_buffer(buffer);
   return text;
 }
 
-void print_printf_buffer(std::byte* buffer, std::span<const std::string> strings) {
-  const std::string text = drain_printf_buffer(buffer, strings);
+void print_printf_buffer(std::byte* buffer, std::span<const std::string> strings, std::string& requests) {
+  const std::string text = drain_printf_buffer(buffer, strings, requests);
   if (text.empty()) return;
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);

@@ -11,9 +11,10 @@ inline constexpr size_t printf_buffer_size = size_t{4} << 20;
 
 /// Makes zeroed memory of printf_buffer_size an empty buffer.
 void start_printf_buffer(std::byte* buffer);
-/// The text of a buffer's records. It leaves the buffer empty.
-std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> strings);
+/// The text of a buffer's records. It leaves the buffer empty. Those that are requests (common/kernel_requests.h) are
+/// added to `requests`.
+std::string drain_printf_buffer(std::byte* buffer, std::span<const std::string> strings, std::string& requests);
 /// The same, written to standard output.
-void print_printf_buffer(std::byte* buffer, std::span<const std::string> strings);
+void print_printf_buffer(std::byte* buffer, std::span<const std::string> strings, std::string& requests);
 
 }  // namespace cruller

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/requests.h"
 #include "runtime/scheduler.h"
 #include "runtime/shared_access.h"
 #include "runtime/system.h"
@@ -55,21 +56,29 @@ cl_int Queue::execute(cl_int earlier_fault) {
 
 void Event::start(Stream& stream) {
   if (timed_) times_.submitted = times_.started = now_ns();
-  const SharedAccess access(command_, queue_->device());
-  if (const auto* launch = std::get_if<Launch>(&command_)) {
+  run(stream, command_);
+}
+
+void Event::run(Stream& stream, const Command& command) {
+  const SharedAccess access(command, queue_->device());
+  if (const auto* launch = std::get_if<Launch>(&command)) {
     count(*launch);
+    if (timed_ && tracing()) trace_launch_start(queue_->number(), *launch);
     const uint64_t start = launch->meter && stream.is_synchronous() ? now_ns() : 0;
     stream.launch(*launch, counters_);
     if (launch->meter) launch->meter->charge(launch->account, counters_.work_items, start ? now_ns() - start : 0);
-  } else if (const auto* copy = std::get_if<Copy>(&command_)) {
+    if (!stream.requests.empty()) serve_requests(queue_->device(), stream, *launch);
+  } else if (const auto* copy = std::get_if<Copy>(&command)) {
     counters_.bytes_moved = volume(copy->extent);
     stream.copy(*copy);
-  } else if (const auto* fill = std::get_if<Fill>(&command_)) {
+  } else if (const auto* fill = std::get_if<Fill>(&command)) {
     counters_.bytes_moved = volume(fill->extent);
     stream.fill(*fill);
-  } else if (const auto* task = std::get_if<HostTask>(&command_)) {
+  } else if (const auto* task = std::get_if<HostTask>(&command)) {
     stream.finish();
     (*task)();
+  } else if (const auto* replay = std::get_if<Replay>(&command)) {
+    for (const Command& recorded : replay->recording->commands) run(stream, recorded);
   }
 }
 

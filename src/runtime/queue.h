@@ -20,6 +20,7 @@ class Queue : public Counted {
   Queue(Device& device, bool out_of_order, bool profiling);
 
   Device& device() const { return device_; }
+  unsigned number() const { return number_; }
   bool out_of_order() const { return out_of_order_; }
   bool profiling() const { return profiling_; }
   /// Finishes the queue first.
@@ -110,6 +111,7 @@ class Event : public Counted {
   };
 
   void start(Stream& stream);
+  void run(Stream& stream, const Command& command);
   bool start_early(Stream& stream);
   void count(const Launch& launch);
   void stop_clock(unsigned queue_number);

@@ -134,7 +134,21 @@ class Pool {
   alignas(64) Signal inside_;  ///< Counts the workers that may be looking at the job.
 };
 
-constinit std::atomic<Pool*> the_pool = nullptr;
+}  // namespace
+
+class Team {
+ public:
+  unsigned first = 0;
+  unsigned size = 0;  ///< 0 for all the processors.
+  Team* next = nullptr;
+  std::atomic<Pool*> pool = nullptr;
+};
+
+namespace {
+
+constinit Team whole_team;
+constinit std::atomic<Team*> teams = &whole_team;
+constinit thread_local Team* current_team = &whole_team;
 
 unsigned wanted_threads() {
   // Found once, so that a seat's number means the same after a fork.
@@ -146,15 +160,31 @@ unsigned wanted_threads() {
 }
 
 Pool& pool() {
-  Pool* current = the_pool.load(std::memory_order_acquire);
+  Team& team = *current_team;
+  Pool* current = team.pool.load(std::memory_order_acquire);
   if (current) return *current;
   // The workers do not follow a fork, so the child starts again.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { the_pool = nullptr; });
-  auto fresh = std::make_unique<Pool>(wanted_threads());
-  return the_pool.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    for (Team* each = teams; each; each = each->next) each->pool = nullptr;
+  });
+  auto fresh = std::make_unique<Pool>(team.size ? team.size : wanted_threads());
+  return team.pool.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
 }
 
 }  // namespace
+
+Team& find_team(unsigned first, unsigned size) {
+  for (Team* team = teams; team; team = team->next) {
+    if (team->first == first && team->size == size) return *team;
+  }
+  auto* team = new Team{first, size, teams};
+  while (!teams.compare_exchange_weak(team->next, team)) {
+  }
+  return *team;
+}
+
+UsingTeam::UsingTeam(Team& team) : before_(std::exchange(current_team, &team)) {}
+UsingTeam::~UsingTeam() { current_team = before_; }
 
 unsigned pool_size() { return pool().size(); }
 

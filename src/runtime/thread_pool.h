@@ -5,6 +5,22 @@
 
 namespace cruller {
 
+/// A part of the processors, which has threads of its own. It lives as long as the process.
+class Team;
+/// The same one for the same part.
+Team& find_team(unsigned first, unsigned size);
+
+/// While it lives, the calls below use a team's threads rather than the process's.
+class UsingTeam {
+ public:
+  explicit UsingTeam(Team& team);
+  UsingTeam(const UsingTeam&) = delete;
+  ~UsingTeam();
+
+ private:
+  Team* before_;
+};
+
 /// How many threads can work at once, the caller among them.
 unsigned pool_size();
 

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -46,6 +47,7 @@ constexpr std::pair<cl_command_type, std::string_view> command_names[] = {
     {CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR, "release"},
     {CL_COMMAND_RELEASE_GL_OBJECTS, "release"},
     {CL_COMMAND_RELEASE_EGL_OBJECTS_KHR, "release"},
+    {CL_COMMAND_COMMAND_BUFFER_KHR, "command buffer"},
     {CL_COMMAND_SVM_MEMCPY, "copy shared memory"},
     {CL_COMMAND_SVM_MEMFILL, "fill shared memory"},
 };
@@ -61,15 +63,25 @@ struct TraceFile {
   std::mutex mutex;
   int descriptor = -1;
   off_t end = 0;  ///< Where the tail starts.
+  off_t size = 0;
   std::set<unsigned> named_tracks;
+  std::map<unsigned, std::string> under_way;  ///< By track. These are part of the tail.
 
   void close_file() {
     if (descriptor >= 0) close(std::exchange(descriptor, -1));
   }
+  /// With no event, it only writes the tail again.
   void add(std::string_view event) {
     if (descriptor < 0) return;
-    const std::string text = concat(end == 0 ? "[\n" : ",\n", event, trace_tail);
-    if (pwrite(descriptor, text.data(), text.size(), end) == std::ssize(text)) end += text.size() - trace_tail.size();
+    std::string text = event.empty() ? "" : concat(end == 0 ? "[\n" : ",\n", event);
+    const size_t lasting = text.size();
+    for (const auto& [track, begun] : under_way) text += concat(",\n", begun);
+    text += trace_tail;
+    // Spaces cover what is left of a longer tail, so that one write leaves the file whole.
+    if (end + std::ssize(text) < size) text.insert(text.size() - trace_tail.size(), size - end - text.size(), ' ');
+    if (pwrite(descriptor, text.data(), text.size(), end) != std::ssize(text)) return;
+    size = end + std::ssize(text);
+    end += static_cast<off_t>(lasting);
   }
 };
 
@@ -114,7 +126,8 @@ bool open_trace() {
   std::unique_lock lock(file.mutex);
   if (trace_state != TraceState::unread) return trace_state == TraceState::on;
   file.close_file();
-  file.end = 0;
+  file.end = file.size = 0;
+  file.under_way.clear();
   file.named_tracks.clear();
   if (!path.empty()) file.descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   // A child process inherits the variable, and must not write over its parent's trace.
@@ -147,6 +160,16 @@ void trace_span(std::string_view category, std::string_view name, uint64_t start
   trace_file().add(event);
 }
 
+void trace_launch_start(unsigned queue, const Launch& launch) {
+  const unsigned track = first_queue_track + queue;
+  std::string event = concat(R"({"ph":"B","cat":"launch","name":)", json_string(launch.kernel().name), R"(,"pid":)",
+                             getpid(), R"(,"tid":)", track, R"(,"ts":)", microseconds(now_ns()), "}");
+  TraceFile& file = trace_file();
+  const std::lock_guard lock(file.mutex);
+  file.under_way[track] = std::move(event);
+  file.add({});
+}
+
 void trace_command(unsigned queue, cl_command_type type, const Command& command, uint64_t start,
                    const Counters& counters) {
   const auto* launch = std::get_if<Launch>(&command);
@@ -160,11 +183,14 @@ void trace_command(unsigned queue, cl_command_type type, const Command& command,
                   R"(,"simd_width":)", counters.simd_width, R"(,"threads":)", counters.threads);
     if (counters.variant) args += concat(R"(,"variant":)", json_string(launch->module->facts));
   }
-  const char* category = launch ? "launch" : counters.bytes_moved > 0 ? "copy" : "command";
+  const char* category = launch                                                                 ? "launch"
+                         : counters.bytes_moved > 0 && !std::holds_alternative<Replay>(command) ? "copy"
+                                                                                                : "command";
   const unsigned track = first_queue_track + queue;
 
   TraceFile& file = trace_file();
   const std::lock_guard lock(file.mutex);
+  file.under_way.erase(track);
   if (file.named_tracks.insert(track).second) {
     file.add(concat(R"({"ph":"M","name":"thread_name","pid":)", getpid(), R"(,"tid":)", track,
                     R"(,"args":{"name":"queue )", queue, R"("}})"));

@@ -87,7 +87,9 @@ TEST_CASE("copies that overlap, overflow or break the flags are refused") {
   CHECK(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, SIZE_MAX, 2, &byte, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   const Mem hidden = make(clCreateBuffer, cl.context, CL_MEM_HOST_NO_ACCESS, 4, nullptr);
   CHECK(clEnqueueReadBuffer(cl.queue, hidden, CL_TRUE, 0, 1, &byte, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
-  CHECK(code_of(clCreateBuffer, cl.context, 0, size_t{1} << 31, nullptr) == CL_INVALID_BUFFER_SIZE);
+  CHECK(code_of(clCreateBuffer, cl.context, 0,
+                ask<cl_ulong>(clGetDeviceInfo, cl.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 1,
+                nullptr) == CL_INVALID_BUFFER_SIZE);
 }
 
 TEST_CASE("a 960x540 image, given with its row pitch, is copied to a buffer") {

@@ -9,7 +9,7 @@ start_guest() {
   exec {to_shell}<>"$work/shell.in" {from_shell}<>"$work/shell.out" {to_monitor}<>"$work/monitor.in" \
     {from_monitor}<>"$work/monitor.out"
   qemu-system-x86_64 -nodefaults -nic none -display none -no-reboot -cpu Westmere -smp 1 -m 512 \
-    -kernel "$work/vmlinuz" -initrd "$work/initrd.img" -append "root=/dev/vda console=ttyS0 quiet panic=-1 $1" \
+    -kernel "$work/vmlinuz" -initrd "$work/initrd.img" -append "root=/dev/vda console=ttyS0 quiet no_timer_check panic=-1 $1" \
     -chardev "file,id=console,path=$work/console.log,append=on" -serial chardev:console \
     -serial "pipe:$work/shell" -monitor "pipe:$work/monitor" "${@:2}" &
   qemu=$!

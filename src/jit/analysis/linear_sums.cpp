@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "jit/ir/address_spaces.h"
+#include "jit/ir/module_flags.h"
 
 namespace cruller::jit {
 
@@ -34,7 +35,17 @@ std::optional<LinearSum> linear_sum(Value* value, const DataLayout& layout) {
   return sum;
 }
 
+bool may_reach_far(const Value* pointer) {
+  const unsigned space = pointer->getType()->getPointerAddressSpace();
+  const auto* instruction = dyn_cast<Instruction>(pointer);
+  const auto* argument = dyn_cast<Argument>(pointer);
+  const Function* function = instruction ? instruction->getFunction() : argument ? argument->getParent() : nullptr;
+  return function && space != private_space && space != local_space &&
+         has_flag(*function->getParent(), large_buffers_flag);
+}
+
 Value* anchor_of(Value* pointer) {
+  if (may_reach_far(pointer)) return nullptr;
   // Private memory may hold what the optimiser made. Other memory has only what the host and the program put there.
   if (auto* load = dyn_cast<LoadInst>(getUnderlyingObject(pointer, 0)))
     return load->getPointerAddressSpace() == private_space ? nullptr : load;

@@ -22,5 +22,7 @@ inline std::optional<LinearSum> linear_sum(llvm::Instruction& instruction) {
 /// A pointer that is sure to be in the same buffer as `pointer`, and is defined wherever that is; or null. Only from
 /// such a one does an offset fit 32 bits: the steps between the two may lead anywhere.
 llvm::Value* anchor_of(llvm::Value* pointer);
+/// Whether it may point into a buffer of 2 GiB or more, and so has no anchor.
+bool may_reach_far(const llvm::Value* pointer);
 
 }  // namespace cruller::jit

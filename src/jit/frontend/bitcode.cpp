@@ -9,6 +9,8 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "common/error.h"
+#include "jit/frontend/spir.h"
+#include "jit/ir/module_flags.h"
 
 namespace cruller::jit {
 
@@ -27,7 +29,8 @@ std::unique_ptr<llvm::Module> read_bitcode(const std::string& bytes, llvm::LLVMC
   if (!llvm::StringRef(module->getTargetTriple()).starts_with("spir64")) {
     throw Error("the bitcode is for '", module->getTargetTriple(), "'; compile it with -target spir64");
   }
-  llvm::StripDebugInfo(*module);
+  if (!has_flag(*module, lines_flag)) llvm::StripDebugInfo(*module);
+  upgrade_spir(*module);
   std::string faults;
   llvm::raw_string_ostream stream(faults);
   if (llvm::verifyModule(*module, &stream)) throw Error("the bitcode is not valid: ", faults);

@@ -12,6 +12,7 @@
 
 #include "jit/frontend/prelude.h"
 #include "jit/frontend/source_files.h"
+#include "jit/ir/module_flags.h"
 
 namespace cruller::jit {
 namespace {
@@ -72,6 +73,10 @@ std::vector<std::string> clang_arguments(const wire::Request& request, const Bui
   // clang-format on
   // NVIDIA's own compiler fuses across statements, and the programs that were tuned on it lean on that.
   if (target.family == Family::ptx) arguments.emplace_back("-ffp-contract=fast-honor-pragmas");
+  if (options.has("-cruller-check-bounds")) {
+    std::erase(arguments, "-discard-value-names");
+    arguments.emplace_back("-debug-info-kind=line-tables-only");
+  }
   if (!options.has("-Werror")) {
     // Older compilers only warned of these, and programs that were written for them are still in use.
     for (const char* name : {"int-conversion", "implicit-int", "incompatible-pointer-types", "return-mismatch"}) {
@@ -114,6 +119,7 @@ Translation translate_after(const std::string& prelude, const wire::Request& req
   TranslateAction action(context, result);
   if (!compiler.ExecuteAction(action)) result.module.reset();
   if (result.module) keep_inline_definitions(*result.module);
+  if (result.module && options.has("-cruller-check-bounds")) set_flag(*result.module, lines_flag);
   return result;
 }
 

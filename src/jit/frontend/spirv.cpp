@@ -2,7 +2,6 @@
 #include "jit/frontend/spirv.h"
 
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Program.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -15,14 +14,10 @@
 namespace cruller::jit {
 namespace {
 
-/// LLVM reads the bitcode of its earlier versions.
+/// The one that the build found, on which the package depends. The PATH is the host's, and could name anything.
 std::string find_translator() {
-  for (const char* version : {"19", "18", "17", "16", "15"}) {
-    const std::string name = concat("llvm-spirv-", version);
-    if (const auto path = llvm::sys::findProgramByName(name)) return *path;
-    if (const auto path = llvm::sys::findProgramByName(name, {"/usr/bin"})) return *path;
-  }
-  throw Error("SPIR-V needs the program llvm-spirv-19, or one as old as llvm-spirv-15, and none is on the PATH");
+  if (access(SPIRV_TRANSLATOR, X_OK) != 0) throw Error("SPIR-V needs " SPIRV_TRANSLATOR ": ", system_cause());
+  return SPIRV_TRANSLATOR;
 }
 
 std::string whole_content(const Descriptor& file) { return read_at(file.get(), 0, lseek(file.get(), 0, SEEK_END)); }

@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "jit/ir/address_spaces.h"
 #include "jit/ir/calls.h"
+#include "jit/ir/module_flags.h"
 #include "jit/passes/filled_images.h"
 
 namespace cruller::jit {
@@ -27,7 +28,7 @@ uint32_t metadata_number(const llvm::MDNode& node, unsigned index) {
 ArgKind argument_kind(const llvm::Argument& argument, const KernelArg& arg) {
   llvm::Type* type = argument.getType();
   if (arg.type_qualifiers & CL_KERNEL_ARG_TYPE_PIPE) return ArgKind::pipe;
-  if (arg.base_type_name == "sampler_t") return ArgKind::sampler;
+  if (arg.base_type_name == "sampler_t" || arg.base_type_name == "queue_t") return ArgKind::sampler;
   if (arg.access != Access::none) return ArgKind::image;
   if (!type->isPointerTy() || argument.hasByValAttr()) return ArgKind::value;
   switch (type->getPointerAddressSpace()) {
@@ -55,6 +56,7 @@ KernelArg describe_argument(const llvm::Argument& argument) {
     if (argument_text(argument, "kernel_arg_type_qual").contains(word)) arg.type_qualifiers |= bit;
   }
   arg.kind = argument_kind(argument, arg);
+  if (has_flag(*argument.getParent()->getParent(), large_buffers_flag)) arg.type_qualifiers |= takes_large_buffers;
   if (arg.kind == ArgKind::image) arg.type_qualifiers |= image_facts(argument, arg).bits();
   return arg;
 }

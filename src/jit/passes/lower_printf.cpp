@@ -152,7 +152,7 @@ void lower_printf(Module& module, ProgramBinary& binary) {
       if (auto* call = dyn_cast<CallInst>(user)) printing.insert(call->getFunction());
     }
   }
-  for (KernelInfo& kernel : binary.kernels) kernel.uses_printf = printing.contains(module.getFunction(kernel.name));
+  for (KernelInfo& kernel : binary.kernels) kernel.uses_printf |= printing.contains(module.getFunction(kernel.name));
 
   PrintfLowering lowering(module, binary.printf_strings);
   for (User* user : make_early_inc_range(print->users())) {

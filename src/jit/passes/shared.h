@@ -4,7 +4,9 @@
 #include <array>
 
 #include "jit/manager/pass.h"
+#include "jit/passes/check_bounds.h"
 #include "jit/passes/defined_values.h"
+#include "jit/passes/device_enqueue.h"
 #include "jit/passes/dialect.h"
 #include "jit/passes/inline_all.h"
 #include "jit/passes/lower_printf.h"
@@ -23,6 +25,7 @@ void lower_and_inline_half(Job& job);
 /// These run before a large program is cut into parts.
 inline constexpr std::array whole_program_passes = {
     Pass{"empty-assembly", on_module<lower_empty_assembly>},
+    Pass{"device-enqueue", on_module<lower_device_enqueue>},
     Pass{"unreachable", on_module<drop_unreachable_functions>},
     Pass{"blocks", on_module<lower_blocks>},
     Pass{"printf", on_module<lower_printf>},
@@ -40,6 +43,7 @@ inline constexpr std::array language_passes = {
     Pass{"half", on_module<lower_and_inline_half>},
     Pass{"multiply-adds", on_module<settle_multiply_adds>},
     Pass{"facts", on_kernels<apply_facts>},
+    Pass{"check-bounds", on_module<check_bounds>},
 };
 
 inline constexpr std::array optimising_passes = {

@@ -6,6 +6,7 @@
 #include "jit/cpu/cpu_backend.h"
 #include "jit/gen/gen_backend.h"
 #include "jit/ir/generate_code.h"
+#include "jit/ir/module_flags.h"
 #include "jit/manager/run.h"
 #include "jit/passes/describe_kernels.h"
 #include "jit/passes/shared.h"
@@ -57,7 +58,7 @@ ProgramBinary build_executable(llvm::Module& module, const Target& target, const
 
   const auto compile = [&] { run_table(job, backend.passes); };
   const bool is_watched = !options.emit.empty() || !options.print_after.empty() || options.times_passes;
-  const size_t count = backend.join && !is_watched ? count_parts(module, binary) : 1;
+  const size_t count = backend.join && !is_watched && !has_flag(module, bounds_flag) ? count_parts(module, binary) : 1;
   if (const auto parts = count > 1 ? compile_parts(module, binary, report, count, compile) : std::nullopt)
     return backend.join(*parts);
   compile();

@@ -8,6 +8,7 @@
 
 #include "jit/analysis/addresses.h"
 #include "jit/ir/address_spaces.h"
+#include "jit/ir/module_flags.h"
 
 #include <map>
 
@@ -51,6 +52,7 @@ void relate_neighbours(Function& entry) {
         std::max(getLoadStoreAlignment(access), sure_alignment(address, addresses, entry.getDataLayout()));
     auto* load = dyn_cast<LoadInst>(access);
     load ? load->setAlignment(alignment) : cast<StoreInst>(access)->setAlignment(alignment);
+    if (has_flag(*entry.getParent(), large_buffers_flag)) continue;
     Use& pointer = access->getOperandUse(load ? 0 : 1);
     SmallVector<Anchor>& family = anchors[address.terms];
     const Anchor* anchor = find_if(family, [&, later = access](const Anchor& earlier) {

@@ -10,6 +10,7 @@
 #include "jit/frontend/bitcode.h"
 #include "jit/frontend/frontend.h"
 #include "jit/frontend/spirv.h"
+#include "jit/ir/module_flags.h"
 #include "jit/passes/dialect.h"
 #include "jit/pipeline/pipeline.h"
 #include "jit/service/worker.h"
@@ -48,6 +49,8 @@ std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const B
 
 ProgramBinary finish_program(llvm::Module& module, const wire::Request& request, const BuildOptions& options,
                              const Target& target, Report& report) {
+  if (options.has("-cruller-large-buffers")) set_flag(module, large_buffers_flag);
+  if (options.has("-cruller-check-bounds")) set_flag(module, bounds_flag);
   if (request.emit == "source") llvm::raw_string_ostream(report.emitted) << module;
   if (request.emit == "bitcode") report.emitted = write_bitcode(module);
   if (request.action == Action::compile || options.has("-create-library")) {

@@ -93,7 +93,8 @@ Shape Shapes::infer(Instruction& instruction) const {
   }
   // Each work-item must make these for itself, even with the same operands.
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, accumulate_name) ||
-      is_call_to(instruction, scan_name) || is_call_to(instruction, shuffle_name)) {
+      is_call_to(instruction, scan_name) || is_call_to(instruction, shuffle_name) ||
+      is_call_to(instruction, ballot_name)) {
     return {Shape::varying};
   }
   // Another work-item may have changed the memory in between.
@@ -101,7 +102,9 @@ Shape Shapes::infer(Instruction& instruction) const {
   if (is_call_to(instruction, byte_differences_name)) return {Shape::varying};  // It has no scalar form.
   if (all_of(instruction.operands(), [&](Value* operand) { return is_uniform(operand); })) return {Shape::uniform};
   if (!instruction.getType()->isIntOrPtrTy() || instruction.getType()->isIntegerTy(1)) return {Shape::varying};
-  return infer_linear(instruction);
+  const Shape shape = infer_linear(instruction);
+  const bool may_wrap = !shape.is_exact() && instruction.getType()->isPointerTy() && may_reach_far(&instruction);
+  return may_wrap ? Shape{Shape::varying} : shape;
 }
 
 Shape Shapes::infer_linear(Instruction& instruction) const {

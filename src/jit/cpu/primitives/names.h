@@ -7,6 +7,8 @@ namespace cruller::jit {
 
 /// `__cruller_shuffle(value, lane)` gives each lane the value that another has.
 inline constexpr std::string_view shuffle_name = "__cruller_shuffle";
+/// `__cruller_ballot(predicate)` gives each lane a bit for every active lane where that holds.
+inline constexpr std::string_view ballot_name = "__cruller_ballot";
 /// `__cruller_byte_differences(a, b)` sums the absolute differences of two vectors of 8 bytes, as an i64.
 inline constexpr std::string_view byte_differences_name = "__cruller_byte_differences";
 /// Metadata on an access that is part of a transposition.

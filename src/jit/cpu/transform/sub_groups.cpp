@@ -41,7 +41,7 @@ void unfold_ids(Function& item) {
 }  // namespace
 
 bool is_sub_group_primitive(std::string_view name) {
-  return is_contained({shuffle_name, width_name, place_name, start_name}, name);
+  return is_contained({shuffle_name, ballot_name, width_name, place_name, start_name}, name);
 }
 
 void prepare_sub_groups(Function& item, KernelInfo& kernel) {
@@ -52,7 +52,8 @@ void prepare_sub_groups(Function& item, KernelInfo& kernel) {
                          "; this device has 8, 16 and 32");
   }
   replace_calls(item, width_name, ConstantInt::get(Type::getInt32Ty(item.getContext()), size));
-  if (calls_to(item, place_name).empty() && calls_to(item, shuffle_name).empty()) return;
+  if (calls_to(item, place_name).empty() && calls_to(item, shuffle_name).empty() && calls_to(item, ballot_name).empty())
+    return;
   set_note(item, Note::has_sub_groups, true);
   if (kernel.required_group_size[1] * kernel.required_group_size[2] != 1) unfold_ids(item);
   replace_calls(item, place_name, param(item, Param::local_id));

@@ -65,6 +65,7 @@ void widen_store(Packet& packet, llvm::StoreInst& store);               // store
 void widen_atomic(Packet& packet, llvm::AtomicRMWInst& atomic);         // reductions.cpp
 void widen_collective(Packet& packet, llvm::CallInst& call);            // reductions.cpp
 void widen_shuffle(Packet& packet, llvm::CallInst& call);               // shuffles.cpp
+void widen_ballot(Packet& packet, llvm::CallInst& call);                // shuffles.cpp
 void run_lane_by_lane(Packet& packet, llvm::Instruction& instruction);  // lane_by_lane.cpp
 
 }  // namespace cruller::jit

@@ -23,4 +23,11 @@ void widen_shuffle(Packet& packet, llvm::CallInst& call) {
   packet.define_vector(&call, result);
 }
 
+void widen_ballot(Packet& packet, llvm::CallInst& call) {
+  llvm::IRBuilder<>& builder = packet.builder;
+  llvm::Value* votes = builder.CreateFreeze(packet.vector(call.getArgOperand(0)));
+  llvm::Value* bits = builder.CreateZExt(builder.CreateBitCast(votes, builder.getIntNTy(packet.lanes)), call.getType());
+  packet.define_vector(&call, packet.broadcast(builder.CreateAnd(bits, packet.active_bits())));
+}
+
 }  // namespace cruller::jit

@@ -206,6 +206,8 @@ class Lineariser {
       return;
     if (is_call_to(instruction, shuffle_name)) {
       widen_shuffle(packet_, cast<CallInst>(instruction));
+    } else if (is_call_to(instruction, ballot_name)) {
+      widen_ballot(packet_, cast<CallInst>(instruction));
     } else if (packet_.shapes.is_uniform(&instruction)) {
       Instruction* copy = instruction.clone();
       copy->setAAMetadata(AAMDNodes());

@@ -10,7 +10,9 @@
 #include "common/packing.h"
 #include "jit/frontend/bitcode.h"
 #include "jit/ir/calls.h"
+#include "jit/ir/module_flags.h"
 #include "jit/passes/describe_kernels.h"
+#include "jit/passes/device_enqueue.h"
 #include "jit/variants/seeds/watches.h"
 
 namespace cruller::jit {
@@ -47,6 +49,8 @@ std::optional<Seed> make_seed(const Module& module, const BuildOptions& options,
                               std::string_view compiler_id) {
   if (options.has("-cl-opt-disable") || options.has("-cruller-scalar") || !options.values(variant_option).empty())
     return std::nullopt;
+  // Checks and blocks add arguments and kernels of their own.
+  if (has_flag(module, bounds_flag) || has_flag(module, lines_flag) || uses_device_enqueue(module)) return std::nullopt;
   Seed seed;
   seed.kernels = choose_watches(module, target);
   if (seed.kernels.empty()) return std::nullopt;
