@@ -51,7 +51,6 @@ void check_served(size_t stored, size_t count) {
   const cache::Store store(folder, std::chrono::seconds(1));
   check_served(stored, entries.size());
   store.check();
-  std::puts("sound");
   // When all are stored, they are stored again.
   for (size_t i = stored;; ++i) {
     std::fflush(stdout);
