@@ -119,7 +119,8 @@ void Store::write(const std::function<void(const Database&)>& change) const {
   const auto database = open_or_create();
   // auto_vacuum counts only before the first page is written. On a later file, setting it would be a commit of its own.
   if (database->run("PRAGMA page_count") == 0) database->script("PRAGMA synchronous=OFF; PRAGMA auto_vacuum=FULL");
-  database->script("PRAGMA synchronous=FULL; PRAGMA secure_delete=OFF; PRAGMA cache_spill=OFF; BEGIN IMMEDIATE");
+  // With only FULL, a power cut can bring back the journal of the last commit, which then undoes it.
+  database->script("PRAGMA synchronous=EXTRA; PRAGMA secure_delete=OFF; PRAGMA cache_spill=OFF; BEGIN IMMEDIATE");
   if (!has_table(*database)) create_table(*database);
   change(*database);
   database->script("COMMIT");
