@@ -112,6 +112,7 @@ void CommandBuffer::finalize() {
 
 void CommandBuffer::seal() {
   auto recording = std::make_shared<Recording>();
+  recording->state = recording_ ? recording_->state : queue_->device().make_replay_state();
   for (const Entry& entry : entries_) {
     if (const auto* command = std::get_if<Command>(&entry)) {
       recording->commands.push_back(*command);

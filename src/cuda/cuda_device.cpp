@@ -53,6 +53,9 @@ class CudaDevice : public Device {
     return std::make_unique<CardMemory>(card_, storage.host_address(), storage.size());
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(*this, card_); }
+  std::shared_ptr<ReplayState> make_replay_state() override {
+    return driver().cuGraphInstantiateWithFlags ? std::make_shared<ReplayGraphs>(card_) : nullptr;
+  }
 
  private:
   Card card_;

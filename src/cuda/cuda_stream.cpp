@@ -37,11 +37,17 @@ CUdeviceptr CudaStream::address_of(const Place& place, const Size3& extent, Use 
   return on_card(place.memory->storage(), range, use).address() + range.offset;
 }
 
+void CudaStream::add_parameter(void* value, size_t size) {
+  parameters_.push_back(value);
+  sizes_.push_back(size);
+}
+
 void CudaStream::bind_arguments(const Launch& launch) {
   const KernelInfo& info = launch.kernel();
   args_ = launch.args;
   parameters_.clear();
-  for (const KernelArg& arg : info.args) parameters_.push_back(&args_[arg.offset]);
+  sizes_.clear();
+  for (const KernelArg& arg : info.args) add_parameter(&args_[arg.offset], arg.size);
   addresses_.clear();
   views_.clear();
   views_.reserve(launch.bindings.size());
@@ -52,6 +58,7 @@ void CudaStream::bind_arguments(const Launch& launch) {
     std::memcpy(parameters_[binding.arg], &address, sizeof address);
     if (info.args[binding.arg].kind != ArgKind::image) continue;
     parameters_[binding.arg] = &views_.emplace_back(view_of(*memory.image(), reinterpret_cast<void*>(address)));
+    sizes_[binding.arg] = sizeof(cpu::ImageView);
   }
 }
 
@@ -66,8 +73,8 @@ bool CudaStream::bind_textures(const Launch& launch, const ptx::Entry& entry) {
     if (texture.has_whole_coordinates) sampler &= ptx::sampler_address_mode;
     const Memory& image = *std::ranges::find(launch.bindings, texture.image, &Binding::arg)->memory;
     CardMemory& memory = on_card(image.storage(), image.range(), Use::read);
-    parameters_.push_back(
-        &textures_.emplace_back(memory.textures().get(*image.image(), memory.address() + image.offset(), sampler)));
+    textures_.push_back(memory.textures().get(*image.image(), memory.address() + image.offset(), sampler));
+    add_parameter(&textures_.back(), sizeof(CUtexObject));
     is_written |= std::ranges::count(last_written_, &image.storage()) != 0;
   }
   return is_written;
@@ -83,7 +90,7 @@ void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
 
   const Current current(card_.context());
   ptx::Launch shape{};
-  parameters_.push_back(&shape);
+  add_parameter(&shape, sizeof shape);
   const bool may_overlap = !bind_textures(launch, entry) && kernel.code.may_start_early;
   last_written_.clear();
   for (const Binding& binding : launch.bindings) {
@@ -97,6 +104,7 @@ void CudaStream::launch(const Launch& launch, Counters& /*counters*/) {
     std::ranges::copy(grid.blocks, node.shape.gridDim);
     std::ranges::copy(grid.block, node.shape.blockDim);
     if (!kernel.code.ignores_groups) node.shape.sharedMemBytes = ptx::reserved_shared_memory + launch.local_memory_size;
+    if (graphs_) return graphs_->add(launch.module, launcher, node, sizes_);
     // Overlap saves the card's time, and a graph the host's, which is what limits a small grid or an idle card.
     const size_t rounds = volume(grid.blocks) / card_.multiprocessors();
     const bool overlaps = std::exchange(is_busy_, true) && may_overlap;
@@ -123,6 +131,29 @@ bool CudaStream::launch_early(const Launch& launch) noexcept {
   return true;
 }
 
+void CudaStream::replay(ReplayState* state, const std::function<void()>& commands) {
+  if (!state) return commands();
+  auto& graphs = static_cast<ReplayGraphs&>(*state);
+  const std::lock_guard lock(graphs.mutex);
+  graphs.rewind();
+  graphs_ = &graphs;
+  try {
+    commands();
+    start_graph();
+  } catch (...) {
+    graphs_ = nullptr;
+    throw;
+  }
+  graphs_ = nullptr;
+}
+
+void CudaStream::start_graph() {
+  if (!graphs_) return;
+  const Current current(card_.context());
+  is_busy_ = true;
+  graphs_->start(handle_);
+}
+
 CUdeviceptr CudaStream::start_printf() {
   if (!printf_buffer_) {
     printed_ = allocate_host_memory(printf_buffer_size);
@@ -145,6 +176,7 @@ void CudaStream::end_printf(const Launch& launch) {
 }
 
 void CudaStream::copy(const Copy& copy) {
+  start_graph();
   if (!copy.from.memory && !copy.to.memory) return Stream::copy(copy);
   const uintptr_t from = address_of(copy.from, copy.extent, Use::read);
   const uintptr_t to = address_of(copy.to, copy.extent, copy.to.use_as_target(copy.extent));
@@ -174,6 +206,7 @@ void CudaStream::copy(const Copy& copy) {
 }
 
 void CudaStream::fill(const Fill& fill) {
+  start_graph();
   const size_t unit = fill.pattern.size(), size = volume(fill.extent);
   if (!fill.to.memory || !fill.to.is_packed(fill.extent) ||
       (fill.to.memory->offset() + fill.to.offset) % std::min<size_t>(unit, 4) != 0)
@@ -193,6 +226,7 @@ void CudaStream::fill(const Fill& fill) {
 }
 
 void CudaStream::finish() {
+  start_graph();
   const auto shared = std::exchange(shared_, {});
   const std::exception_ptr failure = std::exchange(early_failure_, nullptr);
   if (std::exchange(is_busy_, false)) {

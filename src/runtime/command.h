@@ -110,8 +110,15 @@ struct Replay {
 /// Markers and barriers have no work.
 using Command = std::variant<std::monostate, Copy, Fill, Launch, HostTask, Replay>;
 
+/// What a device keeps from one replay of a command buffer to the next, whatever updates come between.
+class ReplayState {
+ public:
+  virtual ~ReplayState() = default;
+};
+
 struct Recording {
   std::vector<Command> commands;
+  std::shared_ptr<ReplayState> state;  ///< Null if the device keeps none.
 };
 
 }  // namespace cruller

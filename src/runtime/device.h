@@ -72,6 +72,9 @@ class Stream {
   virtual void copy(const Copy& copy);
   virtual void fill(const Fill& fill);
 
+  /// Calls `commands`, which gives this stream those of a command buffer. The state is from Device::make_replay_state.
+  virtual void replay(ReplayState* /*state*/, const std::function<void()>& commands) { commands(); }
+
   /// If so, the thread that enqueues a launch offers it to `launch_early`, when all earlier commands were taken so.
   virtual bool starts_early() const { return false; }
   /// Starts a launch if that takes only microseconds. Otherwise it does nothing, and `launch` gets it later.
@@ -110,6 +113,7 @@ class Device {
   /// Called by Storage::on_device. A device that works on the host's version has no need of it.
   virtual std::unique_ptr<DeviceMemory> allocate(Storage&) { return nullptr; }
   virtual std::unique_ptr<Stream> open_stream() = 0;
+  virtual std::shared_ptr<ReplayState> make_replay_state() { return nullptr; }
   /// A device of some of the CPU's compute units. It runs this one's modules.
   virtual std::unique_ptr<Device> make_part(unsigned /*first*/, unsigned /*units*/) const { return nullptr; }
 

@@ -78,7 +78,10 @@ void Event::run(Stream& stream, const Command& command) {
     stream.finish();
     (*task)();
   } else if (const auto* replay = std::get_if<Replay>(&command)) {
-    for (const Command& recorded : replay->recording->commands) run(stream, recorded);
+    const auto commands = [&] {
+      for (const Command& recorded : replay->recording->commands) run(stream, recorded);
+    };
+    stream.replay(replay->recording->state.get(), std::ref(commands));
   }
 }
 

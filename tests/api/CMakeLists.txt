@@ -11,3 +11,7 @@ target_include_directories(api_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(api_tests PRIVATE VA_DRIVER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME api_with_no_gpu COMMAND ${CMAKE_COMMAND} -E env CRULLER_DEVICE=cpu $<TARGET_FILE:api_tests> "a host written for Beignet*")
 add_dependencies(api_tests test_va_driver)
+
+# It lies beside the test, which may run on a machine with a card and no LLVM.
+add_custom_command(OUTPUT spir_1_2.bc DEPENDS spir_1_2.ll COMMAND llvm-as-19 ${CMAKE_CURRENT_SOURCE_DIR}/spir_1_2.ll -o spir_1_2.bc)
+target_sources(api_tests PRIVATE spir_1_2.bc)

@@ -1,28 +1,12 @@
 #include "api/devices.h"
+#include "support/command_buffers.h"
 
 namespace cruller::test {
 namespace {
 
-Owned<cl_command_buffer_khr> command_buffer(const Session& cl, cl_command_buffer_flags_khr flags) {
-  const cl_properties properties[] = {CL_COMMAND_BUFFER_FLAGS_KHR, flags, 0};
-  cl_command_queue queue = cl.queue;
-  return {clCreateCommandBufferKHR(1, &queue, properties, nullptr), clReleaseCommandBufferKHR};
-}
-
-cl_mutable_command_khr record_launch(cl_command_buffer_khr buffer, cl_kernel kernel, size_t size) {
-  cl_mutable_command_khr command = nullptr;
-  check(clCommandNDRangeKernelKHR(buffer, nullptr, nullptr, kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr,
-                                  &command));
-  return command;
-}
-
-cl_int replay(cl_command_buffer_khr buffer, cl_event after = nullptr) {
-  return clEnqueueCommandBufferKHR(0, nullptr, buffer, after ? 1 : 0, after ? &after : nullptr, nullptr);
-}
-
 TEST_CASE("a command buffer replays what was recorded, and keeps it alive") {
   ON_EACH_DEVICE();
-  const auto buffer = command_buffer(cl, 0);
+  const auto buffer = command_buffer(cl);
   const Mem out = cl.buffer(32);
   {
     const Kernel add = cl.kernel(add_source);
@@ -78,6 +62,42 @@ TEST_CASE("an update changes later replays only, and all of it or none") {
   check(replay(buffer));
   check(clSetUserEventStatus(gate, CL_COMPLETE));
   CHECK(cl.read<int>(values) == std::vector{11, 11, 1, 1});
+}
+
+TEST_CASE("each replay runs its launches in order, with the arguments of its own time") {
+  ON_EACH_DEVICE();
+  const auto buffer = command_buffer(cl, CL_COMMAND_BUFFER_MUTABLE_KHR | CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR);
+  const Kernel step = cl.kernel(R"(kernel void run(global uint* p, uint n, read_only image2d_t image, local uint* all) {
+    const int i = get_local_id(0);
+    all[i] = p[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    p[i] = all[7 - i] * 3 + n + read_imageui(image, (int2)(i, 0)).x;
+  })");
+  const std::vector<uint32_t> pixels = noise<uint32_t>(8);
+  const Mem values = cl.buffer(32), image = cl.image({CL_R, CL_UNSIGNED_INT32}, 8, 1, pixels.data());
+  std::vector<uint32_t> amounts = noise<uint32_t>(6, 2), expected(8);
+  std::vector<cl_mutable_command_khr> launches;
+  for (const uint32_t amount : amounts) {
+    Session::set_args(step, values, amount, image, Local{32});
+    launches.push_back(record_launch(buffer, step, 8, 8));
+  }
+  check(clFinalizeCommandBufferKHR(buffer));
+  for (uint32_t frame = 0; frame < 12; ++frame) {
+    check(replay(buffer));
+    for (const uint32_t amount : amounts) {
+      std::ranges::reverse(expected);
+      for (size_t i = 0; i < 8; ++i) expected[i] = expected[i] * 3 + amount + pixels[i];
+    }
+    const cl_mutable_dispatch_arg_khr argument{1, sizeof frame, &(amounts[frame % 6] = frame)};
+    cl_mutable_dispatch_config_khr update{};
+    update.type = CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR;
+    update.command = launches[frame % 6];
+    update.num_args = 1;
+    update.arg_list = &argument;
+    const cl_mutable_base_config_khr config{CL_STRUCTURE_TYPE_MUTABLE_BASE_CONFIG_KHR, nullptr, 1, &update};
+    check(clUpdateMutableCommandsKHR(buffer, &config));
+  }
+  CHECK(cl.read<uint32_t>(values) == expected);
 }
 
 }  // namespace

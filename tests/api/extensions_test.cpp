@@ -1,6 +1,5 @@
 #include "api/devices.h"
 #include "support/folders.h"
-#include "support/process.h"
 
 namespace cruller::test {
 namespace {
@@ -86,11 +85,7 @@ TEST_CASE("float atomics lose no update") {
 
 TEST_CASE("SPIR 1.2 keeps its kernels' arguments, and finds the built-in functions by their old names") {
   ON_EACH_DEVICE();
-  const std::string spir = read_file(source_dir() / "tests/api/spir_1_2.ll");
-  const TempDir folder;
-  const std::string path = folder.path() / "program.bc";
-  REQUIRE(run_program({"llvm-as-19", folder.write("program.ll", spir), "-o", path}).status == 0);
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_file(std::filesystem::read_symlink("/proc/self/exe").replace_filename("spir_1_2.bc"));
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   const size_t size = bytes.size();
   const Program program = make(clCreateProgramWithBinary, cl.context, 1, &cl.device, &size, &data, nullptr);

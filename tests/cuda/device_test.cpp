@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cuda/stand_in/stand_in.h"
+#include "support/command_buffers.h"
 #include "support/folders.h"
 #include "support/opencl.h"
 
@@ -93,7 +94,7 @@ TEST_CASE("The grids of a launch cover each work-item once") {
   const Grid grid = GENERATE(Grid{{10, 7}, {4, 3}, {5, 9}}, Grid{{2, 140001}, {1, 2}, {0, 0}});
   cl.run(kernel, grid, cl.buffer(64));
   std::vector<int> visits(grid.global[0] * grid.global[1]);
-  for (const auto& [entry, shape, launch, way] : stand_in().starts) {
+  for (const auto& [entry, shape, launch, argument, way] : stand_in().starts) {
     const auto& [blocks, block, shared_size] = shape;
     for (size_t d = 0; d < 2; ++d) CHECK(launch.first_id[d] == grid.offset[d] + launch.first_group[d] * grid.group[d]);
     for (size_t y = 0; y < size_t{blocks[1]} * block[1]; ++y) {
@@ -151,6 +152,61 @@ TEST_CASE("Launches start in order, each once, and end though the host never flu
                                  [](const auto& start) { return start.launch.first_id[0]; }));
     CHECK(std::ranges::count(stand_in().starts, groups == 1 ? Way::graph : Way::overlapped, &StandIn::Start::way) > 0);
   }
+  CHECK(stand_in().allocations == allocations);
+}
+
+TEST_CASE("A command buffer is one graph for each run of launches, and an update changes only its own node") {
+  const Session cl = on_stand_in();
+  stand_in().launch_parameter = 2;
+  const bool has_graphs = GENERATE(true, false), has_fill = GENERATE(false, true);
+  const int allocations = stand_in().allocations, runs = !has_graphs ? 0 : has_fill ? 2 : 1;
+  stand_in().refuses_graphs = !has_graphs;
+  stand_in().graphs = {};
+  {
+    const Kernel kernel = cl.kernel("kernel void run(global int* p, int n) { p[get_local_id(0)] += n; }");
+    const Mem values = cl.buffer(64);
+    const auto frame = command_buffer(cl, CL_COMMAND_BUFFER_MUTABLE_KHR);
+    std::vector<int> expected(20);
+    std::iota(expected.begin(), expected.end(), 0);
+    cl_mutable_dispatch_config_khr update{};
+    for (const int n : expected) {
+      if (has_fill && n == 5)
+        check(clCommandFillBufferKHR(frame, nullptr, values, &n, 4, 0, 64, 0, nullptr, nullptr, nullptr));
+      Session::set_args(kernel, values, n);
+      update.command = record_launch(frame, kernel, 8, 8);
+    }
+    check(clFinalizeCommandBufferKHR(frame));
+    const auto replayed = [&] {
+      stand_in().starts.clear();
+      check(replay(frame));
+      check(clFinish(cl.queue));
+      std::vector<int> arguments;
+      for (const StandIn::Start& start : stand_in().starts) arguments.push_back(start.last_argument);
+      return arguments;
+    };
+    for (int i = 0; i < 3; ++i) CHECK(replayed() == expected);
+    CHECK(stand_in().graphs.started == 3 * runs);
+    CHECK(stand_in().graphs.changed == 0);
+
+    expected.back() = 77;
+    const cl_mutable_dispatch_arg_khr argument{1, sizeof(int), &expected.back()};
+    const size_t size = 16;
+    update.type = CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR;
+    update.num_args = 1;
+    update.arg_list = &argument;
+    update.global_work_size = &size;
+    const cl_mutable_base_config_khr updates{CL_STRUCTURE_TYPE_MUTABLE_BASE_CONFIG_KHR, nullptr, 1, &update};
+    check(clUpdateMutableCommandsKHR(frame, &updates));
+    for (int i = 0; i < 2; ++i) CHECK(replayed() == expected);
+    CHECK(stand_in().starts.back().shape.gridDim[0] == 2);
+    CHECK(stand_in().graphs.changed == (has_graphs ? 1 : 0));
+    CHECK(stand_in().graphs.made == runs);
+
+    stand_in().next_refusal = 1;
+    CHECK_THROWS(replayed());
+    CHECK(replayed() == expected);
+  }
+  stand_in().refuses_graphs = false;
   CHECK(stand_in().allocations == allocations);
 }
 

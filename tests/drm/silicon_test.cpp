@@ -7,6 +7,7 @@
 #include "drm/chip.h"
 #include "drm/pace.h"
 #include "drm/simulated/simulated_node.h"
+#include "support/command_buffers.h"
 #include "support/opencl.h"
 #include "support/process.h"
 
@@ -165,6 +166,21 @@ TEST_CASE("a kernel that is known to be quick takes one batch") {
   const sim::Counters before = own_simulator().counters();
   cl.run(kernel, {{1 << 18}}, sums, 3);
   CHECK(own_simulator().counters().walkers == before.walkers + 1);
+}
+
+TEST_CASE("a command buffer of quick launches takes one batch") {
+  if (!in_child_on({"byt", "skl"})) return;
+  const Session cl;
+  const Kernel kernel = cl.kernel("kernel void run(global int* p, int n) { p[get_global_id(0)] += n; }");
+  const Mem sums = cl.buffer(4 * 64);
+  cl.run(kernel, {{64}}, sums, 1);
+  const auto frame = command_buffer(cl);
+  for (int i = 0; i < 20; ++i) record_launch(frame, kernel, 64);
+  check(clFinalizeCommandBufferKHR(frame));
+  const sim::Counters before = own_simulator().counters();
+  check(replay(frame));
+  CHECK(cl.read<int>(sums) == std::vector(64, 21));
+  CHECK(own_simulator().counters().batches == before.batches + 1);
 }
 
 TEST_CASE("Gen9 lets other work in between groups, where one wave of them is long") {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <set>
 #include <utility>
@@ -47,7 +48,8 @@ using Way = cruller::test::StandIn::Way;
 
 Start describe(const CUDA_KERNEL_NODE_PARAMS& node) {
   return {reinterpret_cast<const char*>(node.func), node.shape,
-          *static_cast<cruller::ptx::Launch*>(node.kernelParams[stand_in().launch_parameter])};
+          *static_cast<cruller::ptx::Launch*>(node.kernelParams[stand_in().launch_parameter]),
+          *static_cast<int*>(node.kernelParams[stand_in().launch_parameter - 1])};
 }
 
 CUresult start(Start grid, Way way) {
@@ -62,8 +64,15 @@ CUresult start(Start grid, Way way) {
 
 }  // namespace
 
-struct cruller::cuda::CUgraphExec_st {
+struct cruller::cuda::CUgraphNode_st {
+  size_t index;
   Start start;
+};
+struct cruller::cuda::CUgraph_st {
+  std::deque<CUgraphNode_st> nodes;
+};
+struct cruller::cuda::CUgraphExec_st {
+  std::vector<Start> starts;
 };
 struct cruller::cuda::CUlinkState_st {
   std::string text;
@@ -182,18 +191,33 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   return start(describe({function, config->shape, parameters}), Way::overlapped);
 }
 
-CUresult cuGraphCreate(CUgraph*, unsigned) { return 0; }
-CUresult cuGraphDestroy(CUgraph) { return 0; }
-CUresult cuGraphAddKernelNode(CUgraphNode*, CUgraph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS*) {
+CUresult cuGraphCreate(CUgraph* graph, unsigned) { return *graph = new CUgraph_st, ++stand_in().allocations, 0; }
+CUresult cuGraphDestroy(CUgraph graph) { return delete graph, --stand_in().allocations, 0; }
+// Nodes that are not one chain would run in any order.
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS* grid) {
+  if (graph->nodes.empty() ? count != 0 : count != 1 || *after != &graph->nodes.back()) return invalid_value;
+  return in_context([&] { *node = &graph->nodes.emplace_back(CUgraphNode_st{graph->nodes.size(), describe(*grid)}); });
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, uint64_t) {
+  if (stand_in().refuses_graphs) return invalid_value;
+  return in_context([&] {
+    *executable = new CUgraphExec_st;
+    for (const CUgraphNode_st& node : graph->nodes) (*executable)->starts.push_back(node.start);
+    ++stand_in().allocations;
+    ++stand_in().graphs.made;
+  });
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* grid) {
+  return in_context([&] { graph->starts.at(node->index) = describe(*grid), ++stand_in().graphs.changed; });
+}
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream) {
+  ++stand_in().graphs.started;
+  for (const Start& grid : graph->starts) {
+    if (const CUresult result = start(grid, Way::graph)) return result;
+  }
   return 0;
 }
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* graph, CUgraph, uint64_t) {
-  return in_context([&] { *graph = new CUgraphExec_st, ++stand_in().allocations; });
-}
-CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS* node) {
-  return in_context([&] { graph->start = describe(*node); });
-}
-CUresult cuGraphLaunch(CUgraphExec graph, CUstream) { return start(graph->start, Way::graph); }
 CUresult cuGraphExecDestroy(CUgraphExec graph) {
   return in_context([&] { delete graph, --stand_in().allocations; });
 }

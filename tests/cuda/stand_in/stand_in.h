@@ -16,6 +16,7 @@ struct StandIn {
     std::string entry;
     cuda::GridShape shape{};
     ptx::Launch launch{};
+    int last_argument = 0;  ///< Its first four bytes.
     Way way = Way::plain;
   };
   std::vector<Start> starts;
@@ -24,6 +25,10 @@ struct StandIn {
   size_t launch_parameter = 0;  ///< How many parameters the kernel has of its own.
   int allocations = 0;          ///< Of memory, textures and graphs, that have not been freed.
   int assemblies = 0;
+  struct {
+    int made = 0, changed = 0, started = 0;
+  } graphs;
+  bool refuses_graphs = false;
   bool is_strict_on_pitches = false;  ///< It takes only those that cuMemAllocPitch might choose.
   int driver_version = 12040;
   int next_fault = 0;    ///< What the next wait for a stream returns.
