@@ -7,11 +7,28 @@ function(cruller_defaults target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# cruller_library(NAME [USES targets...]): the static library cruller_NAME, of every source below this folder,
-# but for those of folders that have a list of their own.
+# cruller_part_needs(OPTION WHAT VARIABLE...): turns the option off, in this folder, unless all the variables are true.
+# So a parent project builds on a machine that lacks what only this part needs.
+function(cruller_part_needs option what)
+  foreach(variable IN LISTS ARGN)
+    if(NOT ${variable} AND CRULLER_BUILD_TESTS)
+      message(FATAL_ERROR "The tests need ${what}. Install them, or set CRULLER_BUILD_TESTS=OFF.")
+    elseif(NOT ${variable})
+      message(STATUS "Cruller: going on as with ${option}=OFF, for want of ${what}")
+      set(${option} OFF PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# cruller_library(NAME [WITHOUT pattern] [USES targets...]): the static library cruller_NAME, of every source below this
+# folder, but for those of folders that have a list of their own, and those whose path ends in /PATTERN.cpp.
 function(cruller_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(arg_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/(${arg_WITHOUT})\\.cpp$")
+  endif()
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
   file(GLOB inner_lists */CMakeLists.txt)
   foreach(inner_list IN LISTS inner_lists)

@@ -1,6 +1,6 @@
 #include "api/context.h"
 
-#include "api/gl/gl_thread.h"
+#include "api/gl/gl_threads.h"
 #include "api/va_surface.h"
 #include "common/settings.h"
 

@@ -25,13 +25,15 @@ constexpr cl_version first_version = CL_MAKE_VERSION(1, 0, 0);
 constexpr std::string_view host_extensions[] = {
     "cl_khr_icd",
     "cl_khr_create_command_queue",
-    "cl_khr_egl_event",
-    "cl_khr_egl_image",
     "cl_khr_extended_versioning",
     "cl_khr_external_memory",
     "cl_khr_external_memory_dma_buf",
+#if CRULLER_WITH_GL
+    "cl_khr_egl_event",
+    "cl_khr_egl_image",
     "cl_khr_gl_event",
     "cl_khr_gl_sharing",
+#endif
     "cl_khr_image2d_from_buffer",
     "cl_khr_suggested_local_work_size",
     "cl_intel_packed_yuv",

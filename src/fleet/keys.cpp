@@ -69,10 +69,6 @@ Fingerprint fingerprint(std::string_view bytes) {
   return result;
 }
 
-std::string hex_of(const std::array<uint8_t, 32>& bytes) {
-  return to_hex(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
-}
-
 SecretKey::SecretKey(const KeyBytes& seed) { crypto_sign_seed_keypair(public_.data(), secret_.data(), seed.data()); }
 
 SecretKey SecretKey::generate(const std::string& path) {

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "common/text.h"
+
 namespace cruller::fleet {
 
 using PublicKey = std::array<uint8_t, 32>;
@@ -17,7 +19,9 @@ using Signature = std::array<uint8_t, 64>;
 using Fingerprint = std::array<uint8_t, 32>;
 
 Fingerprint fingerprint(std::string_view bytes);
-std::string hex_of(const std::array<uint8_t, 32>& bytes);
+inline std::string hex_of(const std::array<uint8_t, 32>& bytes) {
+  return to_hex(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
 
 class SecretKey {
  public:

@@ -50,7 +50,7 @@ std::optional<Provenance> provenance_in(const cache::Entry& entry) {
 }
 
 void attach_provenance(cache::Entry& entry, const wire::Request& request, cache::Headers headers) {
-  if (provenance_in(entry)) return;
+  if (!CRULLER_WITH_FLEET || provenance_in(entry)) return;
   if (const cache::Lookup* changed = headers.first_changed(entry.lookups))
     throw Error(changed->path, " changed during the build");
   entry.product += make_annex(Annex::provenance, encode(provenance_of(request, entry.lookups, headers)));

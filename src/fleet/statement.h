@@ -36,7 +36,7 @@ struct Provenance {
 
 Provenance provenance_of(const wire::Request& request, std::span<const cache::Lookup> lookups, cache::Headers& headers);
 std::optional<Provenance> provenance_in(const cache::Entry& entry);
-/// Does nothing if the entry has one.
+/// Does nothing if the entry has one, or in a build without libsodium.
 void attach_provenance(cache::Entry& entry, const wire::Request& request, cache::Headers headers);
 
 struct Statement {

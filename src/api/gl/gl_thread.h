@@ -4,11 +4,10 @@
 #include <semaphore.h>
 
 #include <functional>
-#include <map>
 #include <mutex>
 
+#include "api/gl/gl_threads.h"
 #include "api/gl/window_system.h"
-#include "api/properties.h"
 
 namespace cruller::api {
 
@@ -117,22 +116,6 @@ class GlThread {
   Mailbox* mailbox_;  ///< The thread's, which frees it and ends when it gets no job.
   std::unique_ptr<GlContext> context_;
   std::unique_ptr<Gl> gl_;
-};
-
-/// An OpenCL context's ways to GL.
-class GlThreads {
- public:
-  explicit GlThreads(const Properties<cl_context_properties>& properties);
-
-  /// Throws CL_INVALID_CONTEXT if the properties named no GL context.
-  const std::shared_ptr<GlThread>& of_context() const;
-  /// For the EGL images of a display.
-  std::shared_ptr<GlThread> of_display(void* display);
-
- private:
-  std::shared_ptr<GlThread> named_;
-  std::mutex mutex_;
-  std::map<void*, std::shared_ptr<GlThread>> displays_;
 };
 
 }  // namespace cruller::api
