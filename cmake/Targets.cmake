@@ -43,7 +43,7 @@ function(cruller_library name)
   target_link_libraries(cruller_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# cruller_keep_small(NAME): for a part of every host whose time goes to the disk and to other processes.
+# cruller_keep_small(NAME): for a part of hosts whose size matters more than its speed.
 function(cruller_keep_small name)
   target_compile_options(cruller_${name} PRIVATE $<$<CONFIG:Release>:-Os>)
 endfunction()

@@ -1,4 +1,5 @@
 cruller_library(sim USES Threads::Threads)
+cruller_keep_small(sim)
 target_include_directories(cruller_sim SYSTEM PRIVATE ${DRM_INCLUDE_DIR})
 
 add_library(cruller-i915-sim SHARED preload/main.cpp)

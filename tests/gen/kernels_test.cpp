@@ -131,9 +131,10 @@ TEST_CASE("A kernel that a generation cannot run is refused with the reason") {
 }
 
 TEST_CASE("A jump of more than 256 KiB is refused on Gen7, which would take it elsewhere") {
-  const std::string source = R"(kernel void run(global uint* p, int wanted) {
+  const std::string source = R"(#define TEN(step) step step step step step step step step step step
+    kernel void run(global uint* p, int wanted) {
       uint x = p[get_global_id(0)];
-      if (wanted) _Pragma("unroll") for (int i = 0; i < 5500; ++i) x += mul_hi(x, x);
+      if (wanted) { TEN(TEN(TEN(TEN(x += mul_hi(x, x);)))) }
       p[get_global_id(0)] = x;
     })";
   CHECK_THAT(build_log(source, "gen7"), Catch::Contains("too long for the branches of gen7"));
