@@ -49,12 +49,70 @@ OpReturn
 OpFunctionEnd
 )";
 
+// Each work-item stores the constant {7, 9, {0...}}, whose array has COUNT words.
+constexpr const char* struct_assembly = R"(
+OpCapability Addresses
+OpCapability Kernel
+OpCapability Int64
+OpCapability Int8
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %run "run" %ids
+OpDecorate %ids BuiltIn GlobalInvocationId
+%void = OpTypeVoid
+%uchar = OpTypeInt 8 0
+%uint = OpTypeInt 32 0
+%ulong = OpTypeInt 64 0
+%ulong3 = OpTypeVector %ulong 3
+%count = OpConstant %uint COUNT
+%array = OpTypeArray %uint %count
+%struct = OpTypeStruct %uint %uchar %array
+%input = OpTypePointer Input %ulong3
+%global = OpTypePointer CrossWorkgroup %struct
+%signature = OpTypeFunction %void %global
+%seven = OpConstant %uint 7
+%nine = OpConstant %uchar 9
+%zeros = OpConstantNull %array
+%value = OpConstantComposite %struct %seven %nine %zeros
+%ids = OpVariable %input Input
+%run = OpFunction %void None %signature
+%out = OpFunctionParameter %global
+%entry = OpLabel
+%all = OpLoad %ulong3 %ids
+%id = OpCompositeExtract %ulong %all 0
+%place = OpInBoundsPtrAccessChain %global %out %id
+OpStore %place %value
+OpReturn
+OpFunctionEnd
+)";
+
+std::string assemble_spirv(const std::string& text) {
+  const TempDir dir;
+  return run_program({"spirv-as", "--target-env", "spv1.0", dir.write("a.spvasm", text), "-o", "-"}).out;
+}
+
 }  // namespace
 
+TEST_CASE("SPIR-V stores a struct as one value") {
+  const size_t count = GENERATE(1, 70), words = 2 + count;
+  std::string text = struct_assembly;
+  const std::string module = assemble_spirv(text.replace(text.find("COUNT"), 5, std::to_string(count)));
+  on_devices_with("cl_khr_il_program", [&](const Session& session) {
+    const Program program = make(clCreateProgramWithIL, session.context.get(), module.data(), module.size());
+    check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    const Mem out = session.buffer(std::vector<uint32_t>(40 * words, 1));
+    session.run(make(clCreateKernel, program.get(), "run"), {{40}}, out);
+    std::vector<uint32_t> found = session.read<uint32_t>(out), expected(found.size());
+    for (size_t i = 0; i < found.size(); i += words) {
+      found[i + 1] &= 0xff;  // The rest is padding.
+      expected[i] = 7;
+      expected[i + 1] = 9;
+    }
+    CHECK(found == expected);
+  });
+}
+
 TEST_CASE("SPIR-V runs, with its constants specialised") {
-  const TempDir dir;
-  const std::string module =
-      run_program({"spirv-as", "--target-env", "spv1.0", dir.write("a.spvasm", spirv_assembly), "-o", "-"}).out;
+  const std::string module = assemble_spirv(spirv_assembly);
   on_devices_with("cl_khr_il_program", [&](const Session& session) {
     const Program program = make(clCreateProgramWithIL, session.context.get(), module.data(), module.size());
     const auto results = [&] {

@@ -17,6 +17,9 @@ void lower_empty_assembly(llvm::Module& module);
 /// Makes `__builtin_sinf` and the like call the built-in functions.
 void lower_c_maths(llvm::Module& module);
 
+/// SPIR-V loads and stores a struct or an array as one value, where Clang copies its bytes. Each field gets an access.
+void split_whole_structs(llvm::Module& module);
+
 /// `long long` has 128 bits. Each becomes two `ulong`s, on which kernels/common/wide_integers.cl computes.
 void lower_wide_integers(llvm::Module& module);
 

@@ -33,6 +33,7 @@ inline constexpr std::array whole_program_passes = {
 
 inline constexpr std::array language_passes = {
     Pass{"c-maths", on_module<lower_c_maths>},
+    Pass{"whole-structs", on_module<split_whole_structs>},
     Pass{"define-values", on_module<define_values>},
     Pass{"wide-integers", on_module<lower_wide_integers>},
     Pass{"safe-division", on_module<make_division_safe>},

@@ -23,7 +23,7 @@ constexpr unsigned general_lanes = 8, most_lanes = 32;
 /// Why the vectoriser cannot take it, or nothing if it can.
 std::string obstacle_to_vectorising(Function& region) {
   for (Instruction& instruction : instructions(region)) {
-    Type* type = instruction.getType();
+    Type* type = isa<StoreInst>(instruction) ? getLoadStoreType(&instruction) : instruction.getType();
     const bool is_pair =
         isa<AtomicCmpXchgInst, IntrinsicInst>(instruction) && all_of(instruction.users(), IsaPred<ExtractValueInst>);
     if (type->isAggregateType() && !is_pair)
