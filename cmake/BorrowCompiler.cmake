@@ -1,15 +1,30 @@
-# A build that makes no compiler may borrow another's, for the built-in kernels, embedded kernels and tests.
+# A build whose own compiler is left out, or cannot run here, borrows another's: for the built-in kernels, embedded
+# kernels and tests. Sets `runnable_compiler` to a target or a file, or to nothing.
+if(CRULLER_BUILD_COMPILER AND NOT CMAKE_CROSSCOMPILING)
+  set(runnable_compiler cruller-compiler)
+  return()
+endif()
+
 find_program(CRULLER_BORROWED_COMPILER cruller-compiler DOC "The compiler of another build of this version")
+set(runnable_compiler "")
 if(CRULLER_BORROWED_COMPILER)
-  add_executable(cruller-compiler IMPORTED GLOBAL)
-  set_target_properties(cruller-compiler PROPERTIES IMPORTED_LOCATION ${CRULLER_BORROWED_COMPILER})
-  cruller_define_compiler_target(${CRULLER_BORROWED_COMPILER})
-  if(CRULLER_BUILD_TESTS)
-    file(CREATE_LINK ${CRULLER_BORROWED_COMPILER} ${PROJECT_BINARY_DIR}/cruller-compiler SYMBOLIC)
-  endif()
+  set(runnable_compiler ${CRULLER_BORROWED_COMPILER})
+elseif(CRULLER_BUILD_COMPILER)
+  message(FATAL_ERROR "A cross build of the compiler needs the build machine's too: set CRULLER_BORROWED_COMPILER.")
 elseif(CRULLER_BUILD_TESTS)
   message(FATAL_ERROR "The tests need a compiler: set CRULLER_BUILD_COMPILER or CRULLER_BORROWED_COMPILER.")
 else()
   message(WARNING "There is no cruller-compiler, so the runtime will have no motion estimation, and no Intel GPU will "
                   "pass its self-test. CRULLER_BORROWED_COMPILER can name that of another build.")
+endif()
+
+if(runnable_compiler AND NOT CRULLER_BUILD_COMPILER)
+  add_executable(cruller-compiler IMPORTED GLOBAL)
+  set_target_properties(cruller-compiler PROPERTIES IMPORTED_LOCATION ${runnable_compiler})
+  if(NOT CMAKE_CROSSCOMPILING)
+    cruller_define_compiler_target(${runnable_compiler})
+  endif()
+  if(CRULLER_BUILD_TESTS)
+    file(CREATE_LINK ${runnable_compiler} ${PROJECT_BINARY_DIR}/cruller-compiler SYMBOLIC)
+  endif()
 endif()

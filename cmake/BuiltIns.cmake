@@ -1,6 +1,7 @@
 # The programs of kernels/built_in, compiled for each target, compressed, and made into the table that
 # runtime/built_in.cpp reads.
-set(cpu_targets x86-64-v3 x86-64-v2)
+set(targets_of_x86-64 x86-64-v3 x86-64-v2)
+set(targets_of_arm64 aarch64)
 set(gen_targets gen7 gen7.5 gen8 gen9)
 
 set(table "")
@@ -10,9 +11,8 @@ function(add_built_in program options)
   set(source ${PROJECT_SOURCE_DIR}/kernels/built_in/${program}.cl)
   foreach(target IN LISTS ARGN)
     set(binary ${CMAKE_CURRENT_BINARY_DIR}/${program}-${target}.bin)
-    add_custom_command(OUTPUT ${binary} DEPENDS ${source} cruller-compiler pack-built-in VERBATIM
-                       COMMAND cruller-compiler ${source} --target ${target} --options "-w ${options}" -o ${binary}
-                       COMMAND pack-built-in ${binary})
+    add_custom_command(OUTPUT ${binary} DEPENDS ${source} ${runnable_compiler} VERBATIM
+                       COMMAND ${runnable_compiler} ${source} --target ${target} --options "-w ${options}" --compress -o ${binary})
     string(MAKE_C_IDENTIFIER cruller_${program}_${target} name)
     string(APPEND blobs "EMBED(${name}, \"${binary}\")\n")
     string(APPEND table "{\"${program}\", \"${target}\", ${name}, ${name}_end},\n")
@@ -21,12 +21,8 @@ function(add_built_in program options)
   return(PROPAGATE table blobs binaries)
 endfunction()
 
-if(TARGET cruller-compiler)
-  add_executable(pack-built-in pack_main.cpp)
-  cruller_defaults(pack-built-in)
-  target_link_libraries(pack-built-in PRIVATE cruller_common)
-
-  add_built_in(motion "-DON_CPU -cruller-scalar" ${cpu_targets})
+if(runnable_compiler)
+  add_built_in(motion "-DON_CPU -cruller-scalar" ${targets_of_${instruction_set}})
   add_built_in(motion "" ${gen_targets})
   add_built_in(motion "" sm_50)
   add_built_in(self_test "" ${gen_targets})

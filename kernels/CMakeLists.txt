@@ -1,4 +1,12 @@
 # The built-in library: each folder's OpenCL C becomes bitcode, which is packed and embedded in the compiler.
+set(packed ${CMAKE_CURRENT_BINARY_DIR}/library.pack)
+add_library(cruller_built_ins STATIC embed.c)
+set_source_files_properties(embed.c PROPERTIES COMPILE_DEFINITIONS "PACKED_LIBRARY=\"${packed}\"" OBJECT_DEPENDS ${packed})
+if(CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT ${packed} DEPENDS ${runnable_compiler} COMMAND ${runnable_compiler} --write-library ${packed})
+  return()
+endif()
+
 find_program(OPENCL_CLANG clang-19 REQUIRED)
 find_file(LIBCLC nvptx64--nvidiacl.bc PATHS /usr/lib/clc /usr/share/clc /usr/lib64/clc REQUIRED)
 
@@ -20,9 +28,5 @@ add_executable(cruller-pack-library ${PROJECT_SOURCE_DIR}/src/jit/library/pack_m
 cruller_defaults(cruller-pack-library)
 target_link_libraries(cruller-pack-library PRIVATE cruller_llvm)
 
-set(packed ${CMAKE_CURRENT_BINARY_DIR}/library.pack)
 add_custom_command(OUTPUT ${packed} DEPENDS cruller-pack-library libclc.txt ${bitcode}
   COMMAND cruller-pack-library ${packed} ${LIBCLC} ${CMAKE_CURRENT_SOURCE_DIR}/libclc.txt ${bitcode})
-
-add_library(cruller_built_ins STATIC embed.c)
-set_source_files_properties(embed.c PROPERTIES COMPILE_DEFINITIONS "PACKED_LIBRARY=\"${packed}\"" OBJECT_DEPENDS ${packed})

@@ -5,6 +5,9 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Cruller)
 
 # The prefix may change until the moment of installing, so what depends on it is written then.
+if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILE_OPTIONS_TARGET)
+  set(target_option ${CMAKE_C_COMPILE_OPTIONS_TARGET}${CMAKE_C_COMPILER_TARGET})
+endif()
 configure_file(finish_install.cmake.in finish_install.cmake @ONLY)
 function(finish_install step component)
   install(CODE "include(\"${CMAKE_CURRENT_BINARY_DIR}/finish_install.cmake\")\n${step}()" COMPONENT ${component})

@@ -1,6 +1,14 @@
 find_package(Catch2 2 REQUIRED)
 
-foreach(folder support common cache api cpu drm runtime/build builtins cli compatibility sim examples generator cuda jit gl kiosk variants fleet)
+# These run under an emulator too.
+foreach(folder support common api cpu builtins generator jit gl variants aarch64)
+  add_subdirectory(${folder})
+endforeach()
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+foreach(folder cache drm runtime/build cli compatibility sim examples cuda kiosk fleet)
   add_subdirectory(${folder})
 endforeach()
 if(CRULLER_BUILD_COMPILER)

@@ -28,6 +28,12 @@ COLLECTIVES(long, ulong)
 COLLECTIVES(float, uint)
 COLLECTIVES(double, ulong)
 
-void BUILT_IN mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
-void BUILT_IN read_mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
-void BUILT_IN write_mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_RELEASE); }
+// No other thread sees a group's local memory, and on Arm a fence between threads is slow.
+#define FENCE(name, order)                                          \
+  void BUILT_IN name(cl_mem_fence_flags flags) {                    \
+    if (flags == CLK_LOCAL_MEM_FENCE) __atomic_signal_fence(order); \
+    else __atomic_thread_fence(order);                              \
+  }
+FENCE(mem_fence, __ATOMIC_ACQ_REL)
+FENCE(read_mem_fence, __ATOMIC_ACQUIRE)
+FENCE(write_mem_fence, __ATOMIC_RELEASE)

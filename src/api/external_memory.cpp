@@ -113,7 +113,7 @@ int export_mem_object(MemObject& object) {
     require(!object.origin().host_pointer, CL_INVALID_OPERATION, "the host's own memory cannot be exported");
     require(object.map_count() == 0, CL_INVALID_OPERATION,
             "a memory object cannot be exported for the first time while it is mapped");
-    const Descriptor file = make_shareable_file(round_up(storage.size(), page_size));
+    const Descriptor file = make_shareable_file(round_up(storage.size(), host_page_size()));
     HostMemory pages = map_host_memory(file.get(), storage.size());
     storage.on_host({0, storage.size()}, Use::update);
     storage.move_to_file(std::move(pages), duplicate_descriptor(file.get()));

@@ -13,7 +13,7 @@ namespace {
 
 /// msync says so of any page, and does nothing more with MS_ASYNC.
 bool is_mapped(uintptr_t address) {
-  return msync(reinterpret_cast<void*>(address - address % page_size), page_size, MS_ASYNC) == 0;
+  return msync(reinterpret_cast<void*>(address - address % host_page_size()), 1, MS_ASYNC) == 0;
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ std::vector<const Target*> targets_named(const std::string& name) {
   if (name == "native") return native_targets();
   std::vector<const Target*> found;
   for (const Target& target : all_targets()) {
-    if (name == "all" || name == family_name(target.family)) found.push_back(&target);
+    const std::string_view kind = target.family == Family::cpu ? target.instruction_set : family_name(target.family);
+    if (name == "all" || kind == (name == "cpu" ? own_instruction_set : name)) found.push_back(&target);
   }
   try {
     return found.empty() ? std::vector{&find_target(name)} : found;

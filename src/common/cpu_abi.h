@@ -19,7 +19,10 @@ struct Fixup {
   void fields(auto& f) { f(offset, import); }
 };
 
-/// ProgramBinary::code: a program, linked flat. The first `executable_size` bytes (whole pages) are code and
+/// An image is loaded at a multiple of this, whatever size the system's pages have.
+inline constexpr uint64_t image_page_size = 4096;
+
+/// ProgramBinary::code: a program, linked flat. The first `executable_size` bytes (whole image pages) are code and
 /// constants; the rest, zero-filled from the end of `bytes` up to `size`, is writable.
 struct CodeImage {
   std::string bytes;
@@ -65,7 +68,7 @@ struct Span {
 
 inline constexpr size_t memory_alignment = 128;  ///< Of the argument block, local memory and scratch memory.
 
-/// Runs a span on the calling thread, with MXCSR at its default (round to nearest, denormals kept).
+/// Runs a span on the calling thread, with MXCSR or FPCR at its default (round to nearest, denormals kept).
 using Entry = void (*)(const void* args, const Launch* launch, const Span* span, void* local_memory, void* scratch);
 
 /// Which formats all a kernel's images have. kernels/images/image.h describes them.

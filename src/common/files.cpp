@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "common/c_library.h"
 #include "common/error.h"
 
 namespace cruller {
@@ -42,10 +43,7 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
-std::string system_cause() {
-  char buffer[128];
-  return strerror_r(errno, buffer, sizeof buffer);
-}
+std::string system_cause() { return error_text(errno); }
 
 std::string read_at(int fd, uint64_t offset, size_t size) {
   std::string bytes(size, '\0');

@@ -92,6 +92,8 @@ std::span<const Target> all_targets() {
     using enum Feature;
     const std::vector avx2 = {fused_multiply_add, gathers, masked_words, word_permutations};
     const std::vector avx512 = {fused_multiply_add, gathers, masked_words, word_permutations, mask_registers};
+    const std::vector armv8 = {fused_multiply_add, neon};
+    const std::vector armv8_2 = {fused_multiply_add, neon, byte_dots, half_arithmetic};
     const std::vector fused = {fused_multiply_add};
     const std::vector ampere = {fused_multiply_add, warp_reductions, long_parameters};
     const std::vector hopper = {fused_multiply_add, warp_reductions, long_parameters, halfword_extremes, early_start};
@@ -100,9 +102,11 @@ std::span<const Target> all_targets() {
         {"x86-64-v2", Family::cpu, "x86-64", 2, 16, {}, "", cpu},
         {"x86-64-v3", Family::cpu, "x86-64", 3, 32, avx2, "x86-64-v2", cpu},
         {"x86-64-v4", Family::cpu, "x86-64", 4, 64, avx512, "x86-64-v3", cpu},
-        {"gen7", Family::gen, "gen", 70, 0, fused, "", gen7},        // Ivy Bridge and Bay Trail.
-        {"gen7.5", Family::gen, "gen", 75, 0, fused, "", gen7},      // Haswell.
-        {"gen8", Family::gen, "gen", 80, 0, fused, "", gen8},        // Broadwell and Braswell.
+        {"aarch64", Family::cpu, "arm64", 80, 16, armv8, "", cpu},                // Cortex-A53 and A72.
+        {"aarch64-v8.2", Family::cpu, "arm64", 82, 16, armv8_2, "aarch64", cpu},  // Cortex-A55 and A76.
+        {"gen7", Family::gen, "gen", 70, 0, fused, "", gen7},                     // Ivy Bridge and Bay Trail.
+        {"gen7.5", Family::gen, "gen", 75, 0, fused, "", gen7},                   // Haswell.
+        {"gen8", Family::gen, "gen", 80, 0, fused, "", gen8},                     // Broadwell and Braswell.
         {"gen9", Family::gen, "gen", 90, 0, fused, "", gen8},        // Skylake to Coffee Lake, Apollo and Gemini Lake.
         {"sm_50", Family::ptx, "ptx", 50, 0, fused, "", ptx},        // Maxwell to Turing.
         {"sm_80", Family::ptx, "ptx", 80, 0, ampere, "sm_50", ptx},  // Ampere and Ada.

@@ -6,6 +6,13 @@
 
 namespace cruller {
 
+/// That of the processor that this program is built for.
+#ifdef __aarch64__
+inline constexpr std::string_view own_instruction_set = "arm64";
+#else
+inline constexpr std::string_view own_instruction_set = "x86-64";
+#endif
+
 enum class Family { cpu, gen, ptx };
 
 inline std::string_view family_name(Family family) {
@@ -20,6 +27,9 @@ enum class Feature : unsigned {
   masked_words,       ///< Loads and stores of words under a mask.
   word_permutations,  ///< Across a whole register, by numbers in another.
   mask_registers,     ///< And loads and stores of any element under a mask.
+  neon,               ///< Among it, loads and stores that take vectors of two to four elements apart.
+  byte_dots,          ///< The sum of the products of a word's four bytes with another's.
+  half_arithmetic,
   warp_reductions,
   long_parameters,    ///< A kernel's may take over 4 KiB.
   halfword_extremes,  ///< The least or greatest of pairs of halfwords.

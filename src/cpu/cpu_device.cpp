@@ -1,7 +1,5 @@
 #include "cpu/cpu_device.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -16,12 +14,24 @@
 namespace cruller::cpu {
 namespace {
 
+/// The fastest core's. Where they differ, the first is usually a slow one.
 cl_uint clock_mhz() {
-  const std::string khz = read_system_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
-  if (!khz.empty()) return std::strtoul(khz.c_str(), nullptr, 10) / 1000;
+  unsigned long khz = 0;
+  for (const std::string& text : read_file_of_each_processor("cpufreq/cpuinfo_max_freq"))
+    khz = std::max(khz, std::strtoul(text.c_str(), nullptr, 10));
+  if (khz != 0) return khz / 1000;
   const std::string info = read_system_file("/proc/cpuinfo");
   const size_t colon = info.find(':', info.find("cpu MHz"));
   return colon == std::string::npos ? 0 : std::strtoul(info.c_str() + colon + 1, nullptr, 10);
+}
+
+uint64_t largest_cache() {
+  uint64_t size = 256 << 10;
+  for (const char* name : {"cache/index2/size", "cache/index3/size"}) {
+    for (const std::string& kib : read_file_of_each_processor(name))
+      size = std::max<uint64_t>(size, std::strtoull(kib.c_str(), nullptr, 10) << 10);
+  }
+  return size;
 }
 
 /// A sub-device's.
@@ -70,8 +80,7 @@ class CpuDevice : public Device {
             .vendor_id = vendor.pci_id,
             .compute_units = units_ ? units_ : pool_size(),
             .clock_mhz = clock_mhz(),
-            .cache_size = static_cast<uint64_t>(
-                std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 256L << 10})),
+            .cache_size = largest_cache(),
             .native_vector_bytes = target_.vector_bytes,
             .single_fp = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
                          cl_device_fp_config{target_.has(Feature::fused_multiply_add) ? CL_FP_FMA : 0U},
@@ -104,8 +113,8 @@ class CpuDevice : public Device {
 }  // namespace
 
 std::unique_ptr<Device> make_device() {
-  const Target* best = best_target(instruction_set, processor_level());
-  if (!best) throw Error("this processor lacks SSE4.2, which the CPU device needs");
+  const Target* best = best_target(own_instruction_set, processor_level());
+  if (!best) throw Error("this processor lacks ", least_extension(), ", which the CPU device needs");
   const std::string wanted = setting(Setting::cpu_target);
   const std::vector<const Target*> runnable = targets_that_run_on(*best);
   for (const Target* target : runnable) {

@@ -1,9 +1,8 @@
 #include "cpu/cpu_stream.h"
 
-#include <xmmintrin.h>
-
 #include <cstring>
 
+#include "common/float_state.h"
 #include "cpu/tiling.h"
 #include "runtime/image_view.h"
 #include "runtime/printf.h"
@@ -29,14 +28,14 @@ constexpr size_t most_chunks_per_thread = 64;
 class DefaultFloatMode {
  public:
   DefaultFloatMode() {
-    if ((host_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+    if ((host_ & ~float_flags) != default_float_state) set_float_state(default_float_state);
   }
   ~DefaultFloatMode() {
-    if (_mm_getcsr() != host_) _mm_setcsr(host_);
+    if (float_state() != host_) set_float_state(host_);
   }
 
  private:
-  unsigned host_ = _mm_getcsr();
+  FloatState host_ = float_state();
 };
 
 /// Generated code lacks the type signature that UBSan looks for in front of a function.
@@ -131,6 +130,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   counters.threads = share_tiles(tiling, cost, [&](size_t begin, size_t end, unsigned seat) {
     std::byte* workspace = workspaces_[seat].reserve(workspace_size);
     const DefaultFloatMode mode;
+    see_loaded_code();
     tiling.cover(begin, end, [&](const Span& span) {
       call_kernel(entry, args, shape, span, workspace, workspace + scratch_offset);
     });

@@ -25,15 +25,18 @@ uintptr_t import_address(Import import, const std::byte* base) {
 
 LoadedModule::LoadedModule(std::shared_ptr<const ProgramBinary> program) : Module(std::move(program)) {
   const auto image = decode<CodeImage>(binary().code, "the program's code");
-  if (image.bytes.size() > image.size || image.executable_size > image.size || image.executable_size % page_size != 0 ||
-      image.size > SIZE_MAX / 2) {
+  if (image.bytes.size() > image.size || image.executable_size > image.size ||
+      image.executable_size % image_page_size != 0 || image.size > SIZE_MAX / 2) {
     throw Error("the sizes of the program's code make no sense");
   }
-  // A kernel that reads a little outside a constant table finds a page there.
-  const size_t length = round_up(image.size, page_size) + 2 * page_size;
+  // A kernel that reads a little outside a constant table finds a page there. The code ends where a page of the host's
+  // does, so that the variables can be written.
+  const size_t page = host_page_size(), code_pages = round_up(image.executable_size, page);
+  const size_t length = code_pages + round_up(image.size - image.executable_size, page) + 2 * page;
   void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) fail(CL_OUT_OF_HOST_MEMORY, "cannot map the program's code: ", std::strerror(errno));
-  std::byte* base = static_cast<std::byte*>(mapping) + page_size;
+  std::byte* code_end = static_cast<std::byte*>(mapping) + page + code_pages;
+  std::byte* base = code_end - image.executable_size;
   image_ = HostMemory(base, [mapping, length](std::byte*) { munmap(mapping, length); });
 
   std::memcpy(base, image.bytes.data(), image.bytes.size());
@@ -44,7 +47,8 @@ LoadedModule::LoadedModule(std::shared_ptr<const ProgramBinary> program) : Modul
     word += import_address(fixup.import, base);
     std::memcpy(base + fixup.offset, &word, sizeof word);
   }
-  if (mprotect(base, image.executable_size, PROT_READ | PROT_EXEC) != 0) {
+  __builtin___clear_cache(reinterpret_cast<char*>(base), reinterpret_cast<char*>(code_end));
+  if (mprotect(code_end - code_pages, code_pages, PROT_READ | PROT_EXEC) != 0) {
     fail(CL_OUT_OF_RESOURCES, "cannot make the program's code executable: ", std::strerror(errno),
          "; does a policy such as systemd's MemoryDenyWriteExecute forbid it?");
   }

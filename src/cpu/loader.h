@@ -20,4 +20,12 @@ class LoadedModule : public Module {
   std::vector<KernelCode> kernels_;
 };
 
+/// A thread calls this before it runs code that another may have loaded. On Arm, cleaning the caches does not empty
+/// another core's pipeline.
+inline void see_loaded_code() {
+#ifdef __aarch64__
+  asm volatile("isb" ::: "memory");
+#endif
+}
+
 }  // namespace cruller::cpu

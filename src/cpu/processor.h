@@ -1,14 +1,14 @@
-// What CPUID says of the processor.
+// What the processor says of itself. Each instruction set has a file in processors/.
 #pragma once
 
 #include <string>
 
 namespace cruller::cpu {
 
-inline constexpr std::string_view instruction_set = "x86-64";
-
-/// The microarchitecture level of the x86-64 psABI.
+/// As Target::level counts. Only what every core has counts.
 int processor_level();
+/// What the lowest level needs.
+std::string_view least_extension();
 std::string processor_name();
 
 struct Vendor {

@@ -244,7 +244,8 @@ void emit_walker(Batch& batch, const Walker& walker) {
   for (int axis = 0; axis < 3; ++axis) packet.set(thread_group_id_dimension[axis], walker.groups[axis]);
   command(batch, MEDIA_STATE_FLUSH);
   const bool used_render_cache = walker.writes_images && batch.generation().writes_images_through_render_cache;
-  emit_pipe_control(batch, dc_flush | command_streamer_stall | (used_render_cache ? render_target_cache_flush : 0));
+  emit_pipe_control(batch,
+                    dc_flush | command_streamer_stall | (used_render_cache ? uint32_t{render_target_cache_flush} : 0));
   if (walker.fences_images) set_read_only_shortcut(batch, true);
 }
 

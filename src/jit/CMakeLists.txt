@@ -3,12 +3,15 @@ function(ask_llvm variable)
   execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
                   COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(answer)
+  # The build machine's LLVM says where the same release lies in the sysroot.
+  list(TRANSFORM answer PREPEND "${CMAKE_SYSROOT}")
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
+execute_process(COMMAND ${LLVM_CONFIG} --bindir OUTPUT_VARIABLE llvm_programs OUTPUT_STRIP_TRAILING_WHITESPACE)
 ask_llvm(llvm_includes --includedir)
 ask_llvm(llvm_folder --libdir)
-ask_llvm(llvm_archives --link-static --libfiles x86codegen nvptxcodegen x86disassembler passes linker irreader bitwriter option
-         coverage frontendopenmp frontendhlsl frontenddriver windowsdriver lto)
+ask_llvm(llvm_archives --link-static --libfiles x86codegen aarch64codegen nvptxcodegen x86disassembler passes linker
+         irreader bitwriter option coverage frontendopenmp frontendhlsl frontenddriver windowsdriver lto)
 
 # The archives are named one by one, since LLVM's own CMake package would bring shared libraries with them.
 set(clang_archives Frontend CodeGen Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex Basic
@@ -19,7 +22,7 @@ list(JOIN llvm_archives "," llvm_group)
 add_library(cruller_llvm INTERFACE)
 target_include_directories(cruller_llvm SYSTEM INTERFACE ${llvm_includes})
 target_link_libraries(cruller_llvm INTERFACE "$<LINK_GROUP:RESCAN,${clang_group},${llvm_group}>" z zstd)
-target_link_options(cruller_llvm INTERFACE -fuse-ld=lld -B${llvm_folder}/../bin -Wl,--gc-sections)
+target_link_options(cruller_llvm INTERFACE -fuse-ld=lld -B${llvm_programs} -Wl,--gc-sections)
 
 cruller_library(jit USES cruller_common cruller_gen cruller_llvm cruller_built_ins)
 # LLVM reads the bitcode of its earlier versions.

@@ -45,11 +45,28 @@ struct Pages {
   void unmap() const { munmap(mapping, mapped); }
 };
 
+void* map_low(size_t size) {
+  constexpr int access = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | MAP_ANONYMOUS;
+#ifdef __x86_64__
+  return mmap(nullptr, size, access, flags | MAP_32BIT, -1, 0);
+#else
+  constexpr uintptr_t low = uintptr_t{1} << 30, step = uintptr_t{64} << 10;
+  for (uintptr_t hint = low; hint + size <= 2 * low; hint += round_up(size, step)) {
+    void* mapping = mmap(reinterpret_cast<void*>(hint), size, access, flags, -1, 0);
+    if (mapping == MAP_FAILED || mapping == reinterpret_cast<void*>(hint)) return mapping;
+    munmap(mapping, size);
+  }
+  errno = ENOMEM;
+  return MAP_FAILED;
+#endif
+}
+
 Pages map_pages(size_t size, Placement placement) {
   const bool huge = size >= huge_page_size;
   const size_t mapped = size + (huge ? huge_page_size : 0);
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (placement == Placement::low_pages ? MAP_32BIT : 0);
-  void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, flags, -1, 0);
+  void* mapping = placement == Placement::low_pages
+                      ? map_low(mapped)
+                      : mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED)
     fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "cannot allocate ", size, " bytes: ", std::strerror(errno));
   std::byte* start = align_pointer(mapping, huge ? huge_page_size : page_size);
@@ -128,8 +145,9 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
 
   if (own_pages) {
     // A GPU with memory of its own may never touch these, so fresh ones are the cheapest.
-    const Pages pages = map_pages(round_up(size, page_size) + 2 * page_size, placement);
-    return {pages.start + page_size, [pages](std::byte*) { pages.unmap(); }};
+    const size_t page = host_page_size();
+    const Pages pages = map_pages(round_up(size, page) + 2 * page, placement);
+    return {pages.start + page, [pages](std::byte*) { pages.unmap(); }};
   }
   const size_t padded = round_up(size + stagger_count * stagger_step, page_size) + 2 * page_size;
   Pages pages = spares.take(padded);
@@ -140,10 +158,10 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
 bool is_writable_file(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY; }
 
 HostMemory map_host_memory(int descriptor, size_t size) {
-  const size_t length = round_up(size, page_size) + 2 * page_size;
+  const size_t page = host_page_size(), length = round_up(size, page) + 2 * page;
   void* slack = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (slack == MAP_FAILED) fail(CL_OUT_OF_HOST_MEMORY, "cannot map ", size, " bytes: ", std::strerror(errno));
-  HostMemory memory(static_cast<std::byte*>(slack) + page_size, [slack, length](std::byte*) { munmap(slack, length); });
+  HostMemory memory(static_cast<std::byte*>(slack) + page, [slack, length](std::byte*) { munmap(slack, length); });
   const int access = PROT_READ | (is_writable_file(descriptor) ? PROT_WRITE : 0);
   if (mmap(memory.get(), size, access, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED)
     fail(CL_INVALID_VALUE, "cannot map file descriptor ", descriptor, ": ", std::strerror(errno));

@@ -1,6 +1,5 @@
 #include "runtime/scheduler.h"
 
-#include <immintrin.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -19,7 +18,7 @@ constexpr uint64_t waiter_spin_ns = 5'000;
 
 void spin_briefly(const Event& event) {
   const uint64_t end = now_ns() + waiter_spin_ns;
-  while (event.status() > CL_COMPLETE && now_ns() < end) _mm_pause();
+  while (event.status() > CL_COMPLETE && now_ns() < end) pause_in_spin();
 }
 
 }  // namespace

@@ -35,7 +35,9 @@ std::optional<unsigned> quota_of_folder(const std::string& folder, bool unified)
 
 }  // namespace
 
-uint64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * page_size; }
+size_t host_page_size() { return sysconf(_SC_PAGESIZE); }
+
+uint64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * host_page_size(); }
 
 uint64_t now_ns() {
   timespec time{};
@@ -50,8 +52,16 @@ bool start_thread(const char* name, void* (*body)(void*), void* argument) {
   // A fault in a kernel should still reach the host's crash handler.
   for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  // musl gives 128 KiB, and these threads run kernels and the host's callbacks.
+  constexpr size_t least_stack = size_t{8} << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  size_t stack = 0;
+  pthread_attr_getstacksize(&attributes, &stack);
+  pthread_attr_setstacksize(&attributes, std::max(stack, least_stack));
   pthread_t thread{};
-  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
+  const bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+  pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (started) {
     pthread_setname_np(thread, name);
@@ -79,6 +89,15 @@ std::string read_system_file(const std::string& path) {
   const ssize_t size = read(file, text, sizeof text);
   close(file);
   return {text, static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
+std::vector<std::string> read_file_of_each_processor(const std::string& name) {
+  std::vector<std::string> texts;
+  for (unsigned number = 0;; ++number) {
+    const std::string folder = concat("/sys/devices/system/cpu/cpu", number, "/");
+    if (access(folder.c_str(), F_OK) != 0) return texts;
+    if (std::string text = read_system_file(folder + name); !text.empty()) texts.push_back(std::move(text));
+  }
 }
 
 std::optional<unsigned> cgroup_processors(const std::string& membership, const std::string& root) {

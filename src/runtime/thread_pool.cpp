@@ -1,6 +1,5 @@
 #include "runtime/thread_pool.h"
 
-#include <immintrin.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
@@ -19,7 +18,6 @@
 #include "runtime/system.h"
 
 namespace cruller {
-namespace {
 
 /// About what a sleep and a wake cost, so back-to-back launches pay for neither, and an idle host pays this once.
 constexpr uint64_t pool_spin_ns = 60'000;
@@ -37,7 +35,7 @@ class Signal {
       for (int i = 0; i < 16; ++i) {
         seen = value.load();
         if (ready(seen)) return seen;
-        _mm_pause();
+        pause_in_spin();
       }
     }
     ++sleepers_;
@@ -133,8 +131,6 @@ class Pool {
   Signal posted_;              ///< Counts jobs.
   alignas(64) Signal inside_;  ///< Counts the workers that may be looking at the job.
 };
-
-}  // namespace
 
 class Team {
  public:

@@ -9,7 +9,8 @@ cruller_test(api USES cruller_test_opencl nlohmann_json::nlohmann_json va)
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 target_include_directories(api_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(api_tests PRIVATE VA_DRIVER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-add_test(NAME api_with_no_gpu COMMAND ${CMAKE_COMMAND} -E env CRULLER_DEVICE=cpu $<TARGET_FILE:api_tests> "a host written for Beignet*")
+add_test(NAME api_with_no_gpu COMMAND api_tests "a host written for Beignet*")
+set_tests_properties(api_with_no_gpu PROPERTIES ENVIRONMENT CRULLER_DEVICE=cpu)
 add_dependencies(api_tests test_va_driver)
 
 # It lies beside the test, which may run on a machine with a card and no LLVM.

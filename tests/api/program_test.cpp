@@ -1,8 +1,8 @@
 #include <CL/cl_intel.h>
 #include <cruller/cruller.h>
-#include <xmmintrin.h>
 
 #include "api/devices.h"
+#include "common/float_state.h"
 #include "support/folders.h"
 
 namespace cruller::test {
@@ -163,13 +163,12 @@ TEST_CASE("a kernel's rounding and denormals do not follow the host's mode") {
   const Session cl(api_devices().front());
   const Kernel kernel = cl.kernel("kernel void run(global float* p) { p[0] += p[1]; p[2] *= p[3]; }");
   const Mem values = cl.buffer(std::vector<float>{1, 0x1p-30f, 0x1p-126f, 0.5f});
-  const unsigned before = _mm_getcsr();
-  const unsigned odd = before | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
-  _mm_setcsr(odd);
+  const FloatState before = float_state(), odd = float_state_for(Rounding::up, true);
+  set_float_state(odd);
   cl.run(kernel, {{1}}, values);
-  const unsigned after = _mm_getcsr();
-  _mm_setcsr(before);
-  CHECK((after & ~_MM_EXCEPT_MASK) == (odd & ~_MM_EXCEPT_MASK));
+  const FloatState after = float_state();
+  set_float_state(before);
+  CHECK((after & ~float_flags) == odd);
   CHECK(cl.read<float>(values) == std::vector<float>{1, 0x1p-30f, 0x1p-127f, 0.5f});
 }
 

@@ -189,7 +189,7 @@ TEST_CASE("many threads share a context, a program and a queue") {
   for (auto& result : results) CHECK(result.get());
 }
 
-TEST_CASE("a forked child goes on with its parent's objects", "[no-thread-sanitizer]") {
+TEST_CASE("a forked child goes on with its parent's objects", "[no-thread-sanitizer][no-emulator]") {
   const Session cl(api_devices().front());
   const Kernel add = cl.kernel(add_source);
   const size_t size = 1 << 20;

@@ -1,4 +1,7 @@
 cruller_test(generator USES cruller_test_opencl)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 set_tests_properties(generator PROPERTIES ENVIRONMENT "GENERATOR_FIRST=0;GENERATOR_COUNT=300")
 
 function(generate_for name first settings)

@@ -1,5 +1,6 @@
 #include "support/process.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <sys/wait.h>
@@ -7,6 +8,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <fstream>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -20,9 +22,18 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
+/// A program for Arm is run by QEMU, as the core that QEMU_CPU names and with the libraries in QEMU_LD_PREFIX.
+std::vector<std::string> with_emulator(std::vector<std::string> command) {
+  Elf64_Ehdr head{};
+  std::ifstream(command[0], std::ios::binary).read(reinterpret_cast<char*>(&head), sizeof head);
+  if (getenv("QEMU_CPU") && head.e_machine == EM_AARCH64) command.insert(command.begin(), "qemu-aarch64");
+  return command;
+}
+
 }  // namespace
 
-Process::Process(const std::vector<std::string>& command, const Launching& how) {
+Process::Process(const std::vector<std::string>& words, const Launching& how) {
+  const std::vector<std::string> command = with_emulator(words);
   std::vector<std::string> variables;
   for (char** variable = environ; *variable && !how.as_stranger; ++variable) {
     const std::string text = *variable;

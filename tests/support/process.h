@@ -30,7 +30,7 @@ struct Ended {
 /// A program that runs until it is waited for. If it never is, it is killed.
 class Process {
  public:
-  explicit Process(const std::vector<std::string>& command, const Launching& how = {});
+  explicit Process(const std::vector<std::string>& words, const Launching& how = {});
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -60,18 +60,21 @@ size_t product(const std::string& text) {
   return std::stoull(text) * (star == std::string::npos ? 1 : product(text.substr(star + 1)));
 }
 
-std::vector<char> random_values(const Element& type, size_t count, size_t limit, unsigned seed) {
+std::vector<char> random_values(const Element& type, size_t count, size_t limit, unsigned seed, size_t period) {
   std::vector<char> bytes(count * type.size);
   std::mt19937_64 random(seed);
-  for (char* at = bytes.data(); at != bytes.data() + bytes.size(); at += type.size) {
+  const size_t fresh = std::min(count, period) * type.size;
+  for (char* at = bytes.data(); at != bytes.data() + fresh; at += type.size) {
     const uint64_t bits = limit ? random() % limit : random();
     std::memcpy(at, &bits, type.size);
     if (type.is_float) type.write(at, static_cast<double>(random() >> 40) / (1 << 24));
   }
+  for (size_t at = fresh; at < bytes.size(); at += fresh)
+    std::memcpy(&bytes[at], bytes.data(), std::min(fresh, bytes.size() - at));
   return bytes;
 }
 
-Mem make_image(const Session& session, const std::vector<std::string>& words, unsigned seed) {
+Mem make_image(const Session& session, const std::vector<std::string>& words, unsigned seed, size_t period) {
   static const std::map<std::string, std::pair<cl_channel_order, size_t>> orders = {
       {"R", {CL_R, 1}}, {"RG", {CL_RG, 2}}, {"RGBA", {CL_RGBA, 4}}, {"BGRA", {CL_BGRA, 4}}};
   static const std::map<std::string, cl_channel_type> types = {{"UNORM_INT8", CL_UNORM_INT8},
@@ -81,16 +84,16 @@ Mem make_image(const Session& session, const std::vector<std::string>& words, un
                                                                {"FLOAT", CL_FLOAT}};
   const auto [order, channels] = look_up(orders, words.at(1));
   const size_t width = product(words.at(3)), height = product(words.at(4));
-  std::vector<char> pixels = random_values(element_named(words[2]), width * height * channels, 0, seed);
+  std::vector<char> pixels = random_values(element_named(words[2]), width * height * channels, 0, seed, period);
   if (words[0] == "image_out") pixels.assign(pixels.size(), 0);
   return session.image({order, look_up(types, words[2])}, width, height, pixels.data());
 }
 
-Mem make_buffer(const Session& session, const std::vector<std::string>& words, unsigned seed) {
+Mem make_buffer(const Session& session, const std::vector<std::string>& words, unsigned seed, size_t period) {
   const Element& type = element_named(words.at(1));
   const size_t count = product(words.at(2));
   if (words[0] == "out") return session.buffer(std::vector<char>(count * type.size));
-  return session.buffer(random_values(type, count, words.size() > 3 ? product(words[3]) : 0, seed));
+  return session.buffer(random_values(type, count, words.size() > 3 ? product(words[3]) : 0, seed, period));
 }
 
 }  // namespace
@@ -116,6 +119,15 @@ Workload::Workload(std::string source) : source_(std::move(source)) {
   if (grid_.global.empty()) throw std::runtime_error("a workload needs a line such as `// global: 1024`");
 }
 
+size_t Workload::shrink(size_t items) {
+  size_t slice = 1;
+  for (size_t i = 0; i + 1 < grid_.global.size(); ++i) slice *= grid_.global[i];
+  const size_t step = grid_.group.empty() ? 1 : grid_.group.back();
+  grid_.global.back() = std::min(grid_.global.back(), (items + slice * step - 1) / (slice * step) * step);
+  period_ = 10'007;
+  return slice * grid_.global.back();
+}
+
 Workload::Prepared Workload::prepare(const Session& session, const std::string& more_options) const {
   return bind(session, session.kernel(source_, "run", options_ + " " + more_options));
 }
@@ -129,7 +141,7 @@ Workload::Prepared Workload::bind(const Session& session, cl_kernel kernel) cons
     if (kind == "local") {
       check(Session::set_arg(prepared.kernel, i, Local{product(words.at(1))}));
     } else if (kind == "in" || kind == "out" || kind.starts_with("image_")) {
-      const Mem memory = (kind.starts_with("image_") ? make_image : make_buffer)(session, words, i);
+      const Mem memory = (kind.starts_with("image_") ? make_image : make_buffer)(session, words, i, period_);
       (kind.ends_with("out") ? prepared.outputs : prepared.inputs).push_back(memory);
       check(Session::set_arg(prepared.kernel, i, memory));
     } else {

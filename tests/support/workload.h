@@ -22,6 +22,10 @@ class Workload {
   /// Throws on a header that it cannot read.
   explicit Workload(std::string source);
 
+  /// Cuts the last dimension down to whole groups of at least `items` work-items in all, and returns how many there
+  /// are. The inputs then repeat, so that an emulator makes them quickly.
+  size_t shrink(size_t items);
+
   /// The workload, built for a device, with its arguments set.
   struct Prepared {
     Session session;
@@ -47,6 +51,7 @@ class Workload {
   Grid grid_;
   std::vector<std::vector<std::string>> args_;
   double tolerance_ = 0, outliers_ = 0;
+  size_t period_ = SIZE_MAX;  ///< Of the inputs, in elements.
 };
 
 }  // namespace cruller::test

@@ -253,7 +253,7 @@ TEST_CASE_METHOD(
   CHECK(occurrences(said(), "\n") == 1);
 }
 
-TEST_CASE_METHOD(Stage, "no launch, release or fork waits for a compile", "[no-thread-sanitizer]") {
+TEST_CASE_METHOD(Stage, "no launch, release or fork waits for a compile", "[no-thread-sanitizer][no-emulator]") {
   const std::filesystem::path gate = dir.path() / "gate";
   {
     Window window{Session()};

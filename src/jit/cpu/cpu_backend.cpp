@@ -1,6 +1,11 @@
 // The CPU's pipeline. docs/compiler.md describes each pass.
 #include "jit/cpu/cpu_backend.h"
 
+#include "jit/cpu/aarch64/aarch64.h"
+#include "jit/cpu/aarch64/byte_sums.h"
+#include "jit/cpu/aarch64/interleaving.h"
+#include "jit/cpu/aarch64/masks.h"
+#include "jit/cpu/aarch64/saturations.h"
 #include "jit/cpu/analysis/pairs.h"
 #include "jit/cpu/analysis/structure.h"
 #include "jit/cpu/emit/driver.h"
@@ -49,6 +54,7 @@ bool is_native_to_cpu(std::string_view name) {
 
 std::unique_ptr<Isa> isa_for(const Job& job) {
   if (job.target.instruction_set == "x86-64") return make_x86(job.target);
+  if (job.target.instruction_set == "arm64") return make_aarch64(job.target);
   throw cruller::Error("this compiler has no code generator for ", job.target.name);
 }
 
@@ -134,6 +140,11 @@ constexpr std::array cpu_packet_passes = {
     Pass{"relax-accesses", on_every_function<relax_accesses>},
     Pass{"separate-spaces", on_every_function<separate_address_spaces>},
     Pass{"llvm-tidy", on_every_function<tidy_entry>},
+    Pass{"dot-products", on_every_function<use_dot_products>}.only_with(Feature::byte_dots),
+    Pass{"difference-sums", on_every_function<shorten_difference_sums>}.only_with(Feature::neon),
+    Pass{"saturations", on_every_function<use_saturating_instructions>}.only_with(Feature::neon),
+    Pass{"interleaving", on_every_function<use_interleaving_instructions>}.only_with(Feature::neon),
+    Pass{"whole-masks", on_every_function<use_whole_masks>}.only_with(Feature::neon),
     Pass{"suit-code-generator", on_every_function<suit_code_generator>}.ending("vectorised"),
     Pass{"machine-code", on_module<write_cpu_code>},
 };

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/c_library.h"
 #include "common/error.h"
 #include "common/files.h"
 #include "jit/frontend/bitcode.h"
@@ -32,7 +33,7 @@ std::string translate_spirv(const std::string& bytes) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i].get(), i);
-  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+  close_descriptors_from(actions, 3);
   const char* arguments[] = {program.c_str(), "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-", nullptr};
   pid_t process = 0;
   const int problem = posix_spawn(&process, program.c_str(), &actions, nullptr, const_cast<char**>(arguments), environ);

@@ -24,7 +24,7 @@ namespace {
 const llvm::StringMap<std::string_view>& library_index() {
   static const auto index = [] {
     llvm::StringMap<std::string_view> modules;
-    Reader reader({cruller_library_begin, cruller_library_end}, "the built-in library");
+    Reader reader(packed_library(), "the built-in library");
     auto field = [&] {
       uint32_t size = 0;
       reader(size);
@@ -64,6 +64,8 @@ bool is_missing(const llvm::Function& function) {
 }
 
 }  // namespace
+
+std::string_view packed_library() { return {cruller_library_begin, cruller_library_end}; }
 
 void link_built_ins(llvm::Module& module, std::span<const std::string_view> layers,
                     bool (*is_native)(std::string_view)) {

@@ -9,7 +9,7 @@ namespace cruller::jit {
 void link_library(Job& job) { link_built_ins(job.module, job.backend.layers, job.backend.is_native); }
 
 void lower_and_inline_half(Job& job) {
-  if (!lower_half(job.module)) return;
+  if (job.target.has(Feature::half_arithmetic) || !lower_half(job.module)) return;
   link_library(job);
   inline_all(job.module);
 }

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "common/limits.h"
+#include "common/packing.h"
 #include "common/target.h"
+#include "jit/library/link.h"
 #include "jit/pipeline/pipeline.h"
 #include "jit/service/compile.h"
 #include "jit/service/worker.h"
@@ -14,8 +16,9 @@ namespace {
 
 constexpr const char* usage =
     "usage: cruller-compiler FILE.cl [--target TARGET] [--options OPTIONS] [--emit STAGE] [-o OUTPUT]\n"
-    "                        [--print-after PASS] [--skip-pass PASS]\n"
+    "                        [--print-after PASS] [--skip-pass PASS] [--compress]\n"
     "       cruller-compiler FILE.ll --run-pass PASS [--target TARGET]\n"
+    "       cruller-compiler --write-library OUTPUT\n"
     "       cruller-compiler --version\n"
     "Programs start this compiler by themselves. `cruller compile` is the command for people.\n";
 
@@ -23,6 +26,7 @@ int compile_file(const std::vector<std::string>& arguments) {
   wire::Request request;
   request.target = "x86-64-v3";
   std::string output, printed_pass, only_pass, skipped_pass;
+  bool compresses = false;
   const std::map<std::string, std::string*> values = {
       {"--target", &request.target},    {"--options", &request.options}, {"--emit", &request.emit},     {"-o", &output},
       {"--print-after", &printed_pass}, {"--run-pass", &only_pass},      {"--skip-pass", &skipped_pass}};
@@ -30,6 +34,8 @@ int compile_file(const std::vector<std::string>& arguments) {
     if (const auto value = values.find(arguments[i]); value != values.end() && i + 1 < arguments.size()) {
       *value->second = (arguments[i] == "--options" ? request.options + " " : "") + arguments[i + 1];
       ++i;
+    } else if (arguments[i] == "--compress") {
+      compresses = true;
     } else if (request.source_name.empty() && !arguments[i].starts_with('-')) {
       request.source_name = arguments[i];
     } else {
@@ -53,8 +59,8 @@ int compile_file(const std::vector<std::string>& arguments) {
       compile(request, [](const std::string& path) { return read_regular_file(path, limits::source_size); });
   std::fputs(response.log.c_str(), stderr);
   if (output.empty()) std::fwrite(response.emitted.data(), 1, response.emitted.size(), stdout);
-  if (response.ok && !output.empty())
-    replace_file(output, request.emit.empty() ? response.binary : response.emitted, 0644);
+  const std::string& result = request.emit.empty() ? response.binary : response.emitted;
+  if (response.ok && !output.empty()) replace_file(output, compresses ? pack(result) : result, 0644);
   return response.ok ? 0 : 1;
 }
 
@@ -65,6 +71,10 @@ int run(const std::vector<std::string>& arguments) {
   }
   if (arguments[0] == "--version") {
     std::printf("cruller-compiler %s (%s)\n", CRULLER_VERSION, own_compiler_id().c_str());
+    return 0;
+  }
+  if (arguments[0] == "--write-library" && arguments.size() == 2) {
+    replace_file(arguments[1], packed_library(), 0644);
     return 0;
   }
   if (arguments[0] == "--worker") {

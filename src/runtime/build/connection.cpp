@@ -15,6 +15,7 @@
 #include <cstring>
 #include <thread>
 
+#include "common/c_library.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "common/write_guard.h"
@@ -44,7 +45,7 @@ pid_t spawn_worker(const LocalCompiler& compiler, int socket, size_t memory_limi
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, socket, wire::worker_descriptor);
   if (image) posix_spawn_file_actions_adddup2(&actions, image.get(), next_descriptor++);
-  posix_spawn_file_actions_addclosefrom_np(&actions, next_descriptor);
+  close_descriptors_from(actions, next_descriptor);
   const bool has_null = access("/dev/null", R_OK | W_OK) == 0;
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (has_null) {
@@ -207,8 +208,8 @@ std::string Connection::end_process(std::chrono::milliseconds grace) {
   }
   if (reaped <= 0) return " crashed or closed its connection";
   if (WIFEXITED(status)) return concat(" exited with status ", WEXITSTATUS(status), " and no answer");
-  const char* signal = sigabbrev_np(WTERMSIG(status));
-  return concat(" crashed with signal ", WTERMSIG(status), signal ? concat(" (SIG", signal, ")") : "");
+  const std::string_view signal = signal_name(WTERMSIG(status));
+  return concat(" crashed with signal ", WTERMSIG(status), signal.empty() ? "" : concat(" (", signal, ")"));
 }
 
 }  // namespace cruller::build

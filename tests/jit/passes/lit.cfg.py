@@ -13,5 +13,5 @@ config.test_exec_root = os.path.join(params["build"], "tests", "jit", "passes")
 config.environment["PATH"] = os.pathsep.join([params["build"], params["llvm_tools"], os.environ["PATH"]])
 config.recursiveExpansionLimit = 2
 options = "-cl-std=CL3.0 -cruller-verify -I%S/.."
-for device, target in {"cpu": "x86-64-v3", "gen": "gen9", "ptx": "sm_80"}.items():
+for device, target in {"cpu": "x86-64-v3", "arm": "aarch64", "gen": "gen9", "ptx": "sm_80"}.items():
     config.substitutions.append((f"%{device}", f"cruller-compiler --target {target} --options '{options}' %{{more}}"))

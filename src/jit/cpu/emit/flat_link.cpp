@@ -12,7 +12,8 @@ namespace {
 using namespace llvm;
 using Elf = object::ELF64LEFile;
 
-constexpr uint64_t image_page_size = 4096;
+using cpu::image_page_size;
+
 constexpr std::pair<std::string_view, cpu::Import> imports[] = {
     {"memcpy", cpu::Import::memcpy}, {"memmove", cpu::Import::memmove}, {"memset", cpu::Import::memset}};
 
@@ -21,7 +22,9 @@ class FlatLinker {
   FlatLinker(std::string_view object, const Isa& isa)
       : isa_(isa), elf_(cantFail(Elf::create(object))), sections_(cantFail(elf_.sections())) {}
 
-  LinkedImage link() {
+  /// Starts the code `gap` bytes into the image. Gives nothing if an instruction may not lie where it then does.
+  std::optional<LinkedImage> link(uint64_t gap) {
+    image_.size = gap;
     const Elf::Elf_Shdr& table = *find_if(sections_, [](auto& section) { return section.sh_type == ELF::SHT_SYMTAB; });
     const auto symbols = cantFail(elf_.symbols(&table));
     const StringRef names = cantFail(elf_.getStringTableForSymtab(table));
@@ -44,8 +47,9 @@ class FlatLinker {
     for (const Elf::Elf_Shdr& section : sections_) {
       if (section.sh_type != ELF::SHT_RELA || !is_loaded(sections_[section.sh_info])) continue;
       for (const Elf::Elf_Rela& relocation : cantFail(elf_.relas(section))) {
-        relocate(relocation.getType(false), places_[section.sh_info] + relocation.r_offset,
-                 addresses[relocation.getSymbol(false)] + relocation.r_addend);
+        if (!relocate(relocation.getType(false), places_[section.sh_info] + relocation.r_offset,
+                      addresses[relocation.getSymbol(false)] + relocation.r_addend))
+          return std::nullopt;
       }
     }
     if (image_.bytes.size() < image_.executable_size) image_.bytes.resize(image_.executable_size);
@@ -94,11 +98,12 @@ class FlatLinker {
     return place;
   }
 
-  void relocate(uint32_t type, uint64_t place, uint64_t target) {
+  bool relocate(uint32_t type, uint64_t place, uint64_t target) {
     const Isa::Relocated how = isa_.relocate(type, &image_.bytes[place], place, target);
     if (how == Isa::Relocated::absolute) image_.fixups.push_back({place, cpu::Import::image_base});
     if (how == Isa::Relocated::unknown)
       throw cruller::Error("cannot link a relocation of type ", elf_.getRelocationTypeName(type).str());
+    return how != Isa::Relocated::misplaced;
   }
 
   const Isa& isa_;
@@ -110,7 +115,12 @@ class FlatLinker {
 
 }  // namespace
 
-LinkedImage link_flat(std::string_view object, const Isa& isa) { return FlatLinker(object, isa).link(); }
+LinkedImage link_flat(std::string_view object, const Isa& isa) {
+  for (uint64_t gap = 0; gap < image_page_size; gap += 16) {
+    if (std::optional<LinkedImage> linked = FlatLinker(object, isa).link(gap)) return std::move(*linked);
+  }
+  throw cruller::Error("the program's code and variables are too large to be laid out for ", isa.target.name);
+}
 
 uint64_t append_image(cpu::CodeImage& whole, const cpu::CodeImage& part) {
   if (part.size != part.executable_size) throw cruller::Error("internal error: a part of the program has variables");

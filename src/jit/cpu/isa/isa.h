@@ -45,7 +45,8 @@ class Isa {
 
   /// Code that jumps to the address in its own last 8 bytes. Its size is a power of two.
   virtual std::string_view jump_stub() const = 0;
-  enum class Relocated { unknown, relative, absolute };
+  /// `misplaced` is for an instruction that may not lie at that place in a page.
+  enum class Relocated { unknown, relative, absolute, misplaced };
   /// Patches `bytes`, which will lie at `place`, to refer to `address`. An absolute one has 64 bits.
   virtual Relocated relocate(uint32_t type, char* bytes, uint64_t place, uint64_t address) const = 0;
 };

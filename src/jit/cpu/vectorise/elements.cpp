@@ -34,6 +34,11 @@ unsigned packing(Type* type, unsigned count) {
   return std::min(count, 32 / bits);
 }
 
+/// Whether a load or a store can do the shuffle, which must then be in its plainest form.
+bool is_interleaved_by_access(const Packet& packet, unsigned count) {
+  return packet.isa.has(Feature::neon) && count <= 4;
+}
+
 /// Takes one register of each element. Given more, LLVM would replace the shuffles with slower ones.
 Value* interleave_words(Packet& packet, ArrayRef<Value*> elements) {
   IRBuilder<>& builder = packet.builder;
@@ -85,6 +90,9 @@ Value* take_element(Packet& packet, Value* whole, unsigned index) {
   const unsigned count = element_count(whole->getType()) / packet.lanes;
   const unsigned bits = element->getScalarSizeInBits();
   if (count == 1) return whole;
+  if (auto* cast = dyn_cast<BitCastInst>(whole);
+      is_interleaved_by_access(packet, count) && isa<LoadInst>(cast ? cast->getOperand(0) : whole))
+    return builder.CreateShuffleVector(whole, createStrideMask(index, count, packet.lanes));
   if (count == 3 && (bits == 8 || bits == 16)) return take_element(packet, pad_threes(packet, whole), index);
   if (const unsigned per_word = packing(element, count); per_word > 1) {
     Type* words = FixedVectorType::get(builder.getIntNTy(bits * per_word), packet.lanes * count / per_word);
@@ -148,6 +156,8 @@ Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
   const unsigned count = elements.size();
   const unsigned bits = element->getScalarSizeInBits();
   if (count == 1) return elements[0];
+  if (is_interleaved_by_access(packet, count))
+    return builder.CreateShuffleVector(concatenate(packet, elements), createInterleaveMask(packet.lanes, count));
   if (const unsigned per_word = packing(element, count); per_word > 1) {
     Type* word_type = packet.widen(builder.getIntNTy(bits * per_word));
     SmallVector<Value*> words(count / per_word, Constant::getNullValue(word_type));

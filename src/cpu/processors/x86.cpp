@@ -1,9 +1,12 @@
-#include "cpu/processor.h"
+// What CPUID says. The levels are those of the x86-64 psABI.
+#ifdef __x86_64__
 
 #include <cpuid.h>
 
 #include <array>
 #include <cstring>
+
+#include "cpu/processor.h"
 
 namespace cruller::cpu {
 namespace {
@@ -40,6 +43,8 @@ int processor_level() {
   return has_all(extended, avx512) && system_saves(zmm_state) ? 4 : 3;
 }
 
+std::string_view least_extension() { return "SSE4.2"; }
+
 std::string processor_name() {
   const std::array leaves{CpuidLeaf(0x80000002), CpuidLeaf(0x80000003), CpuidLeaf(0x80000004)};
   char text[sizeof leaves + 1] = {};
@@ -58,3 +63,5 @@ Vendor processor_vendor() {
 }
 
 }  // namespace cruller::cpu
+
+#endif

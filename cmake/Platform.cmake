@@ -1,0 +1,36 @@
+# Refuses a platform that Cruller does not support, before a header or a library is missed. Sets `instruction_set`.
+function(refuse_platform what)
+  message(FATAL_ERROR "Cruller does not support ${what}. It runs on Linux, on x86-64 or 64-bit little-endian Arm, with "
+                      "glibc or musl, and is built by GCC 12, Clang 16 or later.")
+endfunction()
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  refuse_platform("the system ${CMAKE_SYSTEM_NAME}")
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86[_-]64|amd64|AMD64)$")
+  set(instruction_set x86-64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+  set(instruction_set arm64)
+else()
+  refuse_platform("the processor '${CMAKE_SYSTEM_PROCESSOR}' (CMAKE_SYSTEM_PROCESSOR)")
+endif()
+if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  refuse_platform("32-bit programs")
+endif()
+if(CMAKE_CXX_BYTE_ORDER STREQUAL "BIG_ENDIAN")
+  refuse_platform("big-endian programs")
+endif()
+
+set(least_GNU 12)
+set(least_Clang 16)
+if(NOT CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL least_${CMAKE_CXX_COMPILER_ID} OR NOT least_${CMAKE_CXX_COMPILER_ID})
+  refuse_platform("the compiler ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_QUIET ON)
+check_symbol_exists(__UCLIBC__ features.h CRULLER_HAS_UCLIBC)
+if(CRULLER_HAS_UCLIBC)
+  refuse_platform("the C library uClibc")
+endif()
