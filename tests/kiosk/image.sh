@@ -27,8 +27,8 @@ gather_files() {
 
 build_image() {
   rm -rf --one-file-system "$work/root"
-  # Mesa and v4l-utils are there for the tests alone. A kiosk needs only a kernel and an init.
-  local packages=(linux-image-amd64 systemd-sysv udev kmod libegl1 libgles2 libgl1-mesa-dri v4l-utils)
+  # Mesa, v4l-utils and Redis are there for the tests alone. A kiosk needs only a kernel and an init.
+  local packages=(linux-image-amd64 systemd-sysv udev kmod libegl1 libgles2 libgl1-mesa-dri v4l-utils redis-server)
   local unused=(/usr/share/{doc,man,locale}/'*' /lib/modules/'*'/kernel/{sound,net,drivers/{net,scsi,infiniband,gpu/drm/amd}}/'*')
   mmdebstrap --variant=essential --include="${packages[*]}" "${unused[@]/#/--dpkgopt=path-exclude=}" \
     --include="$(echo "$PWD"/build/packages/cruller_*.deb)" --include="$(echo "$PWD"/build/packages/cruller-compiler_*.deb)" \
@@ -37,6 +37,7 @@ build_image() {
     --customize-hook='chroot "$1" useradd --groups video viewer' \
     --customize-hook='chroot "$1" useradd stranger' \
     --customize-hook='chroot "$1" systemctl enable cruller.socket test-shell.service' \
+    --customize-hook='chroot "$1" systemctl disable redis-server.service' \
     --customize-hook='chroot "$1" systemctl mask getty.target' \
     bookworm "$work/root"
   cp -L "$work"/root/{vmlinuz,initrd.img} "$work"
