@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "builtins/bench.h"
 #include "support/process.h"
 
@@ -85,6 +87,30 @@ OpReturn
 OpFunctionEnd
 )";
 
+// *p /= *q, on float16.
+constexpr const char* division_assembly = R"(
+OpCapability Addresses
+OpCapability Kernel
+OpCapability Vector16
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %run "run"
+%void = OpTypeVoid
+%float = OpTypeFloat 32
+%float16 = OpTypeVector %float 16
+%global = OpTypePointer CrossWorkgroup %float16
+%signature = OpTypeFunction %void %global %global
+%run = OpFunction %void None %signature
+%p = OpFunctionParameter %global
+%q = OpFunctionParameter %global
+%entry = OpLabel
+%a = OpLoad %float16 %p
+%b = OpLoad %float16 %q
+%quotient = OpFDiv %float16 %a %b
+OpStore %p %quotient
+OpReturn
+OpFunctionEnd
+)";
+
 std::string assemble_spirv(const std::string& text) {
   const TempDir dir;
   return run_program({"spirv-as", "--target-env", "spv1.0", dir.write("a.spvasm", text), "-o", "-"}).out;
@@ -108,6 +134,24 @@ TEST_CASE("SPIR-V stores a struct as one value") {
       expected[i + 1] = 9;
     }
     CHECK(found == expected);
+  });
+}
+
+TEST_CASE("SPIR-V divides as OpenCL C does") {
+  const std::string module = assemble_spirv(division_assembly);
+  std::vector<float> dividends(16), divisors(16);
+  std::iota(dividends.begin(), dividends.end(), 5.0F);
+  std::iota(divisors.begin(), divisors.end(), 41.0F);
+  on_devices_with("cl_khr_il_program", [&](const Session& session) {
+    const auto quotients = [&](cl_kernel kernel) {
+      const Mem values = session.buffer(dividends);
+      session.run(kernel, {{1}}, values, session.buffer(divisors));
+      return session.read<float>(values);
+    };
+    const Program program = make(clCreateProgramWithIL, session.context.get(), module.data(), module.size());
+    check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    CHECK(quotients(make(clCreateKernel, program.get(), "run")) ==
+          quotients(session.kernel("kernel void run(global float16* p, global float16* q) { *p /= *q; }")));
   });
 }
 

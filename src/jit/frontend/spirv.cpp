@@ -1,6 +1,8 @@
 // The translator is a program of its own: its library is shared, and needs a shared LLVM of its own version.
 #include "jit/frontend/spirv.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -49,11 +51,26 @@ std::string translate_spirv(const std::string& bytes) {
   return whole_content(streams[1]);
 }
 
+/// As Clang marks them, so that a kernel gives the same results from its source and from its SPIR-V.
+void allow_inexact_division(llvm::Function& function) {
+  constexpr float allowed_ulps = 2.5F;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (instruction.getOpcode() == llvm::Instruction::FDiv && instruction.getType()->getScalarType()->isFloatTy())
+      instruction.setMetadata(llvm::LLVMContext::MD_fpmath,
+                              llvm::MDBuilder(function.getContext()).createFPMath(allowed_ulps));
+  }
+}
+
 }  // namespace
 
-std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, const BuildOptions& options,
+                                         llvm::LLVMContext& context) {
   auto module = read_bitcode(translate_spirv(bytes), context);
-  for (llvm::Function& function : *module) function.addFnAttr("uniform-work-group-size", "false");
+  const bool divides_exactly = options.has("-cl-fp32-correctly-rounded-divide-sqrt");
+  for (llvm::Function& function : *module) {
+    function.addFnAttr("uniform-work-group-size", "false");
+    if (!divides_exactly) allow_inexact_division(function);
+  }
   return module;
 }
 

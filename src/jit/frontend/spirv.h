@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "common/build_options.h"
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -12,6 +14,7 @@ namespace cruller::jit {
 
 /// Has Khronos's translator, llvm-spirv, turn SPIR-V into a module such as Clang gives. Throws Error if it is not
 /// installed, or refuses the bytes.
-std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, llvm::LLVMContext& context);
+std::unique_ptr<llvm::Module> read_spirv(const std::string& bytes, const BuildOptions& options,
+                                         llvm::LLVMContext& context);
 
 }  // namespace cruller::jit

@@ -39,7 +39,7 @@ std::unique_ptr<llvm::Module> load_program(const wire::Request& request, const B
   if (request.action == Action::specialise) return open_seed(request, options, own_compiler_id(), context);
   if (request.action == Action::link) return link_bitcode(request.inputs, context);
   if (request.language == wire::Language::bitcode) return read_bitcode(request.source, context);
-  if (request.language == wire::Language::spirv) return read_spirv(request.source, context);
+  if (request.language == wire::Language::spirv) return read_spirv(request.source, options, context);
   Translation translation = translate_source(request, options, target, files, context);
   response.log = std::move(translation.log);
   response.cacheable = !translation.read_clock;
