@@ -17,7 +17,8 @@ class CommandLine {
     app_.require_subcommand(0, 1)->fallthrough();
     add_setting("--cache-dir", Setting::cache_dir, "The cache's folder, in place of CRULLER_CACHE_DIR");
     add_setting("--compiler", Setting::compiler, "The compiler, in place of CRULLER_COMPILER");
-    std::string footer = "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nTargets: native all cpu gen cuda";
+    std::string footer =
+        "Exit status: 0 on success, 1 on failure, 2 on wrong use.\n\nTargets: native all cpu x86-64 arm64 gen cuda";
     for (const Target& target : all_targets()) footer += concat(" ", target.name);
     footer += "\n\nEnvironment:";
     for (const SettingInfo& info : all_settings()) {
