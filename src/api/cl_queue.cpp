@@ -19,7 +19,7 @@ void check_queue_modes(cl_command_queue_properties modes, bool may_be_on_device)
 
 /// A device has one default queue, which a second request shares.
 Ref<ClQueue> make_queue(Context& context, ClDevice& device, const Properties<cl_queue_properties>& list) {
-  const auto queue = make_ref<ClQueue>(context, device, list.get(CL_QUEUE_PROPERTIES, 0), list);
+  auto queue = make_ref<ClQueue>(context, device, list.get(CL_QUEUE_PROPERTIES, 0), list);
   if (!(queue->modes() & CL_QUEUE_ON_DEVICE_DEFAULT)) return queue;
   const std::lock_guard lock(context.default_queues_mutex);
   ClQueue*& standing = context.default_queues[&device];

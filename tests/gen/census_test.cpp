@@ -77,10 +77,10 @@ TEST_CASE("Each form that we emit has evidence, and the check runs each opcode a
     if (!std::regex_match(std::regex_replace(form, shape, ""), allowed)) without_evidence.insert(form);
     if (!checked.contains(kind_of_form(form))) unchecked.insert(kind_of_form(form));
   }
-  CAPTURE(target);
+  CAPTURE(target, without_evidence, unchecked);
   CHECK(forms.size() > 500);
-  CHECK(without_evidence == Forms{});
-  CHECK(unchecked == Forms{});
+  CHECK(without_evidence.empty());
+  CHECK(unchecked.empty());
 }
 
 TEST_CASE("The manual lists each of the simulator's workarounds") {

@@ -81,8 +81,7 @@ std::string generate_filter(std::mt19937& random, bool is_exact) {
       "for (int k = 0; k < step; k++) f += read_imagef(picture, nearest, (int2)(x + k - radius, y)).y * gain;",
       // A GPU only approximates these.
       "f += f / step + 1 / (gain + radius) + sqrt(gain * step);",
-      "for (int k = -radius; k <= radius; k++) f += exp(-k * k / (gain + 1)) * in[x] + sin(k * gain) + pow(gain, "
-      "0.3f);",
+      "for (int k = -radius; k <= radius; k++) f += exp(-k * k / (gain + 1)) * in[x] + sin(k * gain) + pow(gain, .3f);",
   };
   std::string body;
   for (int i = 0; i < 6; ++i) body += statements[random() % (statements.size() - (is_exact ? 2 : 0))] + "\n";

@@ -38,7 +38,7 @@ class GlContext {
 // clang-format on
 
 struct Egl {
-#define MEMBER(name) decltype(&::name) name = nullptr;
+#define MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   CRULLER_EGL_FUNCTIONS(MEMBER)
 #undef MEMBER
 
