@@ -134,9 +134,11 @@ Ref<MemObject> make_mem_object(Context& context, MemObject::Origin origin, size_
   void* const pointer = origin.host_pointer;
   if (!pointer) {
     const Placement placement = context.placement();
-    const Storage::Traits traits{image, blank, placement != Placement::anywhere,
-                                 (origin.flags & CL_MEM_HOST_NO_ACCESS) != 0};
-    return make_ref<MemObject>(context, std::move(origin), allocate_host_memory(size, placement), size, traits);
+    Storage::Traits traits{image, blank, placement != Placement::anywhere, (origin.flags & CL_MEM_HOST_NO_ACCESS) != 0};
+    auto [memory, has_leftovers] =
+        blank && !image ? reuse_host_memory(size, placement) : ReusedMemory{allocate_host_memory(size, placement)};
+    traits.leftovers = has_leftovers;
+    return make_ref<MemObject>(context, std::move(origin), std::move(memory), size, traits);
   }
   if (const Place shared = context.find_shared(pointer); shared.memory && shared.offset < shared.memory->size()) {
     require(size <= shared.memory->size() - shared.offset, CL_INVALID_BUFFER_SIZE,

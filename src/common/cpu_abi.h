@@ -47,6 +47,11 @@ struct KernelCode {
   void fields(auto& f) { f(entry, ignores_groups, scratch_size, scratch_per_item, cost); }
 };
 
+/// A variant may have a second kernel, named with this suffix. It has the same arguments, and touches only those whose
+/// `access` it gives as `write_only`, which the variant never reads. There it sets all bits of each byte that the
+/// variant would write. Which those are depends on the range and on the `read_only` arguments alone.
+inline constexpr const char* footprint_suffix = ".footprint";
+
 /// One launch. Unused dimensions have size 1 and offset 0.
 struct Launch {
   std::array<uint64_t, 3> global_offset;

@@ -99,9 +99,16 @@ const std::byte* CpuStream::bind(const cruller::Launch& launch) {
 
 void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   const auto& module = static_cast<const LoadedModule&>(*launch.module);
-  const KernelInfo& kernel = launch.kernel();
-  const KernelCode& code = module.code(launch.kernel_index);
-  const Entry entry = module.entry(launch.kernel_index);
+  if (Footprints* footprints = module.footprints())
+    footprints->clear_around(launch, module.binary().kernels[1], [&] { run(launch, 1); });
+  counters.threads = run(launch, launch.kernel_index);
+}
+
+unsigned CpuStream::run(const cruller::Launch& launch, uint32_t kernel_index) {
+  const auto& module = static_cast<const LoadedModule&>(*launch.module);
+  const KernelInfo& kernel = module.binary().kernels[kernel_index];
+  const KernelCode& code = module.code(kernel_index);
+  const Entry entry = module.entry(kernel_index);
   const Range& range = launch.range;
 
   Launch shape{range.offset, range.global, range.group, {}, range.dimensions, nullptr, 0};
@@ -127,7 +134,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
   if (workspaces_.size() < seats) workspaces_.resize(seats);
 
   const size_t cost = saturating_multiply(volume(range.global), code.cost) / kernel.simd_width;
-  counters.threads = share_tiles(tiling, cost, [&](size_t begin, size_t end, unsigned seat) {
+  const unsigned threads = share_tiles(tiling, cost, [&](size_t begin, size_t end, unsigned seat) {
     std::byte* workspace = workspaces_[seat].reserve(workspace_size);
     const DefaultFloatMode mode;
     see_loaded_code();
@@ -136,6 +143,7 @@ void CpuStream::launch(const cruller::Launch& launch, Counters& counters) {
     });
   });
   if (kernel.uses_printf) print_printf_buffer(printf_buffer_.get(), module.binary().printf_strings, requests);
+  return threads;
 }
 
 }  // namespace cruller::cpu

@@ -14,6 +14,8 @@ class CpuStream : public Stream {
   void launch(const cruller::Launch& launch, Counters& counters) override;
 
  private:
+  /// Runs one of the module's kernels on the launch's range and arguments. Returns how many threads took part.
+  unsigned run(const cruller::Launch& launch, uint32_t kernel_index);
   /// The argument block with its bindings, followed by the views of its images.
   const std::byte* bind(const cruller::Launch& launch);
 

@@ -74,39 +74,24 @@ Pages map_pages(size_t size, Placement placement) {
   return {mapping, mapped, start, size};
 }
 
-/// Each thread takes the share that it will probably take of a launch.
-void clear(const Pages& pages) {
-  constexpr size_t piece = size_t{256} << 10, worth_sharing = 4 * piece;
-  const size_t size = pages.size < worth_sharing ? pages.size : piece;
-  const auto clear_piece = [&](size_t index, unsigned) {
-    std::memset(pages.start + index * size, 0, std::min(size, pages.size - index * size));
-  };
-  if (size == pages.size) return clear_piece(0, 0);
-  parallel_for(divide_up(pages.size, size), clear_piece);
-}
-
 /// The last few blocks that were freed. Libraries make and release the same temporaries for each frame, and faulting
 /// in a fresh page takes many times as long as clearing an old one.
 ///
 /// Nobody waits for the lock, so a fork that catches it held only leaves the child with no spares.
 class Spares {
  public:
-  /// Zeroed pages of just this size, or none.
+  /// Pages of just this size, or none.
   Pages take(size_t size) {
-    std::unique_lock lock(mutex_, std::try_to_lock);
+    const std::unique_lock lock(mutex_, std::try_to_lock);
     for (size_t i = lock ? count_ : 0; i-- > 0;) {
-      if (blocks_[i].size != size) continue;
-      const Pages pages = remove(i);
-      lock.unlock();
-      clear(pages);
-      return pages;
+      if (blocks_[i].size == size) return remove(i);
     }
     return {};
   }
 
   void keep(const Pages& pages) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock || pages.size > most_bytes / 4) return pages.unmap();
+    if (!lock || pages.size > most_bytes / 4 * 3) return pages.unmap();
     while (count_ == blocks_.size() || bytes_ + pages.size > most_bytes) remove(0).unmap();
     blocks_[count_++] = pages;
     bytes_ += pages.size;
@@ -132,7 +117,22 @@ constinit Spares spares;
 
 }  // namespace
 
+// Each thread takes the share that it will probably take of a launch.
+void clear_host_memory(std::byte* start, size_t size) {
+  constexpr size_t piece = size_t{256} << 10, worth_sharing = 4 * piece;
+  if (size < worth_sharing) return static_cast<void>(std::memset(start, 0, size));
+  parallel_for(divide_up(size, piece), [&](size_t index, unsigned) {
+    std::memset(start + index * piece, 0, std::min(piece, size - index * piece));
+  });
+}
+
 HostMemory allocate_host_memory(size_t size, Placement placement) {
+  ReusedMemory reused = reuse_host_memory(size, placement);
+  if (reused.has_leftovers) clear_host_memory(reused.memory.get(), size);
+  return std::move(reused.memory);
+}
+
+ReusedMemory reuse_host_memory(size_t size, Placement placement) {
   const bool own_pages = placement != Placement::anywhere;
   constexpr cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   require(size < SIZE_MAX / 2, code, "cannot allocate ", size, " bytes");
@@ -140,19 +140,25 @@ HostMemory allocate_host_memory(size_t size, Placement placement) {
     // A GPU gives whole pages, and kernels that overrun a small buffer have never been told.
     void* block = std::calloc(1, round_up(size, page_size) + 2 * host_slack + host_alignment);
     require(block, code, "cannot allocate ", size, " bytes: out of memory");
-    return {align_pointer(block, host_alignment) + host_slack, [block](std::byte*) { std::free(block); }};
+    return {{align_pointer(block, host_alignment) + host_slack, [block](std::byte*) { std::free(block); }}};
   }
 
   if (own_pages) {
     // A GPU with memory of its own may never touch these, so fresh ones are the cheapest.
     const size_t page = host_page_size();
     const Pages pages = map_pages(round_up(size, page) + 2 * page, placement);
-    return {pages.start + page, [pages](std::byte*) { pages.unmap(); }};
+    return {{pages.start + page, [pages](std::byte*) { pages.unmap(); }}};
   }
   const size_t padded = round_up(size + stagger_count * stagger_step, page_size) + 2 * page_size;
   Pages pages = spares.take(padded);
-  if (!pages.mapping) pages = map_pages(padded, placement);
-  return {pages.start + page_size + next_stagger(), [pages](std::byte*) { spares.keep(pages); }};
+  const bool has_leftovers = pages.mapping != nullptr;
+  if (!has_leftovers) pages = map_pages(padded, placement);
+  const size_t before = page_size + next_stagger();
+  if (has_leftovers) {
+    std::memset(pages.start, 0, before);
+    std::memset(pages.start + before + size, 0, padded - before - size);
+  }
+  return {{pages.start + before, [pages](std::byte*) { spares.keep(pages); }}, has_leftovers};
 }
 
 bool is_writable_file(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY; }

@@ -21,6 +21,16 @@ enum class Placement {
 /// Zeroed memory, with slack on both sides. Throws ClError.
 HostMemory allocate_host_memory(size_t size, Placement placement = Placement::anywhere);
 
+struct ReusedMemory {
+  HostMemory memory;
+  bool has_leftovers = false;
+};
+/// The same, but all except the slack may still hold what an earlier object of this process did.
+ReusedMemory reuse_host_memory(size_t size, Placement placement);
+
+/// Zeroes it, on several threads if it is large.
+void clear_host_memory(std::byte* start, size_t size);
+
 /// Memory that stays the host's to free.
 inline HostMemory borrow_host_memory(void* address) { return {HostMemory(), static_cast<std::byte*>(address)}; }
 

@@ -10,7 +10,11 @@
 namespace cruller {
 
 Storage::Storage(HostMemory host, size_t size, const Traits& traits)
-    : host_(std::move(host)), size_(size), traits_(traits), host_only_(!traits.blank) {}
+    : host_(std::move(host)),
+      size_(size),
+      traits_(traits),
+      host_only_(!traits.blank),
+      has_leftovers_(traits.leftovers) {}
 
 Storage::~Storage() {
   replicas_.clear();
@@ -56,8 +60,21 @@ void Storage::claim(Holders claimant, ByteRange range, Use use) {
   }
 }
 
+void Storage::clear_leftovers(std::span<const ByteRange> ranges) {
+  if (!has_leftovers()) return;
+  for (const ByteRange& range : ranges) clear_host_memory(host_.get() + range.offset, range.size);
+  has_leftovers_.store(false, std::memory_order_relaxed);
+}
+
+void Storage::clear_only(std::span<const ByteRange> ranges) {
+  const std::lock_guard lock(mutex_);
+  clear_leftovers(ranges);
+}
+
 void Storage::claim_for_host(ByteRange range, Use use) {
   const std::lock_guard lock(mutex_);
+  const size_t end = use == Use::overwrite ? std::min(range.offset + range.size, size_) : range.offset;
+  clear_leftovers({{{0, range.offset}, {end, size_ - end}}});
   if (!segments_.empty()) claim(host_bit, range, use);
   if (use == Use::read) return;
   traits_.blank = false;
@@ -67,6 +84,7 @@ void Storage::claim_for_host(ByteRange range, Use use) {
 
 DeviceMemory& Storage::on_device(Device& device, ByteRange range, Use use) {
   const std::lock_guard lock(mutex_);
+  clear_leftovers({{{0, size_}}});
   const size_t replica = find_replica(device);
   if (replica == replicas_.size()) {
     require(bit_of(replica) != 0, CL_MEM_OBJECT_ALLOCATION_FAILURE, "a memory object is on too many devices");

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "runtime/host_memory.h"
@@ -53,6 +54,7 @@ class Storage {
     size_t descriptor_offset = 0;
     bool y_tiled = false;    ///< The dma-buf holds the image in tiles, and the host's memory is only a copy in rows.
     bool read_only = false;  ///< The host's memory maps a read-only dma-buf. A GPU that imports it can still write.
+    bool leftovers = false;  ///< It is blank, and the host's memory has yet to be zeroed. The first use does that.
   };
 
   Storage(HostMemory host, size_t size, const Traits& traits);
@@ -76,6 +78,10 @@ class Storage {
   /// Moves the host's version, which must be the only current one, to a mapping of a file. No command may be using it.
   void move_to_file(HostMemory mapping, int descriptor);
 
+  bool has_leftovers() const { return has_leftovers_.load(std::memory_order_relaxed); }
+  /// For one who is about to overwrite all else on the host. It does nothing unless there are leftovers.
+  void clear_only(std::span<const ByteRange> ranges);
+
   /// From an acquire to its release, a dma-buf needs no more waiting for fences or flushing of caches.
   std::atomic<bool> acquired = false;
   Original* original = nullptr;
@@ -92,6 +98,7 @@ class Storage {
 
   static Holders bit_of(size_t replica) { return Holders{2} << replica; }
   size_t find_replica(const Device& device) const;
+  void clear_leftovers(std::span<const ByteRange> ranges);
   void claim_for_host(ByteRange range, Use use);
   void claim(Holders claimant, ByteRange range, Use use);
   void move(Segments::iterator segment, Holders to);
@@ -102,6 +109,7 @@ class Storage {
   size_t size_;
   Traits traits_;
   std::atomic<bool> host_only_;  ///< The CPU device's launches need no lock.
+  std::atomic<bool> has_leftovers_;
   std::mutex mutex_;
   Segments segments_;  ///< Empty until a device has a side.
   std::vector<Replica> replicas_;

@@ -7,6 +7,8 @@ if(CMAKE_CROSSCOMPILING)
     set_tests_properties(pages_of_${size} PROPERTIES ENVIRONMENT QEMU_PAGESIZE=${size})
   endforeach()
 elseif(CRULLER_BUILD_COMPILER)
+  add_test(NAME jit_sse COMMAND jit_tests [by-processor])
+  set_tests_properties(jit_sse PROPERTIES ENVIRONMENT CRULLER_CPU_TARGET=x86-64-v2)
   execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
   add_test(NAME passes COMMAND python3 -B ${llvm}/build/utils/lit/lit.py --verbose --succinct --workers 1 --param build=${PROJECT_BINARY_DIR}
                                --param llvm_tools=${llvm}/bin ${CMAKE_CURRENT_SOURCE_DIR}/passes)

@@ -68,6 +68,63 @@ TEST_CASE("conversions and sums saturate") {
                               [](auto* a, auto*) { return std::fmin(std::fmax(*a, -100), 100); });
 }
 
+TEST_CASE("a fused multiply-add rounds once, however little is known of its terms", "[by-processor]") {
+  const auto check_bytes = [](const std::string& expression, const auto& expected) {
+    check_pixels<float, uint8_t>("float", "uchar", 1, expression, [&](auto* a, auto* b) { return expected(*a, *b); });
+  };
+  check_bytes("fma(a[i], 0.375f, b[i] * 0.1f)", [](float a, float b) { return std::fma(a, 0.375F, b * 0.1F); });
+  check_bytes("fma(a[i], 0.3f, fma(b[i], 0.7f, 0))",
+              [](float a, float b) { return std::fma(a, 0.3F, std::fma(b, 0.7F, 0.0F)); });
+  // The product is halfway between two floats, and the addend, which a double would lose, decides.
+  check_bytes("fma((float)(a[i] | 129), 131073.0f, (b[i] - 128) * 0x1p-60f)",
+              [](int a, float b) { return std::fma(static_cast<float>(a | 129), 131073.0F, (b - 128) * 0x1p-60F); });
+  check_bytes("fma((float)(a[i] | 129), 131073.0f, b[i] - 128.0f)",
+              [](int a, float b) { return std::fma(static_cast<float>(a | 129), 131073.0F, b - 128); });
+}
+
+TEST_CASE("pixels of three channels, whole and in pairs", "[by-processor]") {
+  const Session cl(devices().front());
+  const std::vector in = edgy_values<uint8_t>(pixel_count * 12, 3);
+  const auto check_bytes = [&](const std::string& body, size_t per_item, const auto& expected) {
+    INFO(body);
+    const Kernel kernel = cl.kernel(
+        "kernel void run(global uchar* out, global const uchar* in) { int i = get_global_id(0); " + body + "}", "run");
+    std::vector<uint8_t> right(pixel_count * per_item);
+    for (size_t at = 0; at < right.size(); ++at) right[at] = expected(at);
+    const Mem results = cl.buffer(std::vector<uint8_t>(right.size()));
+    cl.run(kernel, {{pixel_count}}, results, cl.buffer(in));
+    CHECK(cl.read<uint8_t>(results) == right);
+  };
+  check_bytes("vstore3(convert_uchar3_sat_rte(convert_float3(vload3(i + 1, in)) * 1.5f), i, out);", 3,
+              [&](size_t at) { return saturated<uint8_t>(std::nearbyint(in[at + 3] * 1.5)); });
+  check_bytes("for (int c = 0; c < 3; ++c) out[i * 3 + c] = in[(int)(i * 1.25f) * 3 + c] ^ c;", 3,
+              [&](size_t at) { return in[at / 3 * 5 / 4 * 3 + at % 3] ^ at % 3; });
+  check_bytes("int v = in[i]; for (int c = 0; c < 6; ++c) out[i * 6 + c] = v * (c + 3) >> 1;", 6,
+              [&](size_t at) { return in[at / 6] * (at % 6 + 3) >> 1; });
+}
+
+TEST_CASE("a kernel that cannot tell its x runs in groups of any shape") {
+  const Session cl(devices().front());
+  const Kernel kernel = cl.kernel(R"(kernel void run(global int* out, global const int* in) {
+    local int column[64];
+    const int y = get_local_id(1), mine = in[get_global_id(1)] * 3;
+    column[y] = mine;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_group_id(0) * 64 + get_global_id(1)] = column[get_local_size(1) - 1 - y] + mine * 1000;
+  })",
+                                  "run");
+  std::vector<int> in(64);
+  std::iota(in.begin(), in.end(), 0);
+  for (const auto& [width, height] : {std::pair<size_t, size_t>{1, 64}, {1, 2}, {3, 16}, {1024, 1}}) {
+    CAPTURE(width, height);
+    std::vector<int> right(128);
+    for (size_t i = 0; i < right.size(); ++i) right[i] = (i % 64 ^ (height - 1)) * 3 + i % 64 * 3000;
+    const Mem out = cl.buffer(std::vector<int>(128));
+    cl.run(kernel, {{2 * width, 64}, {width, height}}, out, cl.buffer(in));
+    CHECK(cl.read<int>(out) == right);
+  }
+}
+
 TEST_CASE("sums of the products and of the differences of bytes") {
   const auto dot = [](auto* a, auto* b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; };
   check_pixels<int, uint8_t>("uint", "uchar4", 4, "dot(a[i], b[i])", dot);

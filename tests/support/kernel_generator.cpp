@@ -78,7 +78,7 @@ ulong hash = 0;
            fill(one_in(4) ? "// offset: $K $k\n" : "", {}, 0) + "// options: -cl-std=CL3.0 -w\n// arg: in uchar " +
            std::to_string(input_elements * 32) + "\n// arg: out uchar " + std::to_string(items * store_sites * 64) +
            "\n// arg: out ulong " + std::to_string(items) +
-           "\n// arg: out uint 64\n// arg: out uint 64\n// arg: out uint " + std::to_string(items * 20) +
+           "\n// arg: out uint 64\n// arg: out uint 64\n// arg: out uint " + std::to_string(items * 21) +
            "\n// arg: int " + std::to_string(std::max(1, global[0] - below(3))) + fill("\n// arg: uint $k\n", {}, 0);
   }
 
@@ -211,6 +211,8 @@ ulong hash = 0;
                   "($t)(short)(in[$I] > (char)$S ? abs(in[$I] - (char)$S) / $k : (in[$I] * 200 + (ushort)$S) >> $k)",
                   "clamp($E, ($T)$k, ($T)100)",
                   "convert_$T_sat_rte(convert_float$N($E & ($T)127) * 2.5f - 99)",
+                  "convert_$T_sat(fma(convert_float$N($E & ($T)127), 0.3f, convert_float$N($E & ($T)63) * 0.25f))",
+                  "convert_$T_sat(fma(convert_float$N($O), 0.375f, fma(convert_float$N($E & ($T)127), 1.5f, 0.1f)))",
                   "convert_$T_sat(fmin(floor(convert_float$N($O) * 0.25f), 1000))",
                   "($t)((in[$I] + 3 * in[$I] + $K * in[$I] + 8) >> $k)",
                   ("($t)(abs_diff(in[x * 8], in[x * 8 + 70]) + abs_diff(in[x * 8 + 1], in[x * 8 + 71]) + "
@@ -325,6 +327,8 @@ ulong hash = 0;
                   ("{ uint s = $S, t = n; if (s & 1) { t = s * 3 + 1 ^ 7; if (n > $k) t = t * t ^ 5; "
                    "else if (s & 2) t = t * s + 9; }\n"
                    "else if (s & 4) { t = n * n + 1; if (s & 8) t = t * s ^ n; }\nv0 += t; }\n"),
+                  "vstore3(min(vload3(id, in + $k), vload3(x, in + 99)), id, (global uchar*)(rows + items * 20));\n",
+                  "v0 += as_uint(max(((global const uchar4*)in)[in[id]], ((global const uchar4*)in)[in[id] + 1]));\n",
                   "table[$S & 7] += $S;\n", "table[n] ^= $S;\n"}),
             {}, 2);
       case 14:

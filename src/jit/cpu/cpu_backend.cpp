@@ -16,6 +16,7 @@
 #include "jit/cpu/transform/byte_differences.h"
 #include "jit/cpu/transform/column_groups.h"
 #include "jit/cpu/transform/far_accesses.h"
+#include "jit/cpu/transform/footprint.h"
 #include "jit/cpu/transform/fuse_groups.h"
 #include "jit/cpu/transform/guards.h"
 #include "jit/cpu/transform/local_planes.h"
@@ -25,8 +26,10 @@
 #include "jit/cpu/transform/plan.h"
 #include "jit/cpu/transform/private_memory.h"
 #include "jit/cpu/transform/regions.h"
+#include "jit/cpu/transform/software_fma.h"
 #include "jit/cpu/transform/sub_groups.h"
 #include "jit/cpu/transform/tallies.h"
+#include "jit/cpu/transform/three_vectors.h"
 #include "jit/cpu/transform/vector_types.h"
 #include "jit/cpu/vectorise/vectorise.h"
 #include "jit/cpu/x86/x86.h"
@@ -83,7 +86,7 @@ unsigned if_vectorised(Function& packet) {
   return note(packet, Note::scalar) ? 0 : pass(packet);
 }
 
-void vectorise_packet(Function& packet, Job& job) { vectorise(packet, *isa_for(job), job.remarks_on(packet)); }
+void vectorise_packet(Function& packet, Job& job) { vectorise(packet, *isa_for(job), job); }
 void build_entries(Job& job) { build_drivers(job, *isa_for(job)); }
 
 /// Not instcombine, which would undo the shuffles and masks that the vectoriser chose.
@@ -108,11 +111,13 @@ constexpr std::array cpu_item_passes = {
 };
 
 constexpr std::array cpu_packet_passes = {
+    Pass{"footprint", on_module<add_footprint_kernel>}.optional(),
     Pass{"split-pairs", on<split_pairs, Role::item>},
     Pass{"survey", on_module<survey_kernels>},
     Pass{"column-groups", on<turn_column_group, Role::item>}.counting("kernel whose groups are columns, run as rows"),
     Pass{"tallies", on<redirect_to_tallies, Role::item>},
     Pass{"bounded-loops", on<unroll_bounded_loops, Role::item>},
+    Pass{"three-vectors", on<join_three_vectors, Role::item>},
     Pass{"vector-types", on<choose_vector_types, Role::item>},
     Pass{"fuse-groups", on<fuse_groups, Role::item>}.optional().counting(
         "kernel whose inner groups run as one, with no tile"),
@@ -135,6 +140,8 @@ constexpr std::array cpu_packet_passes = {
     Pass{"byte-differences", on<if_vectorised<find_byte_differences>, Role::fast, Role::general>}.counting(
         "sum of the differences of bytes"),
     Pass{"narrow-integers", on<narrow_integers, Role::fast>}.counting("expression that is computed in 16 bits"),
+    Pass{"software-fma", on<expand_fused_multiply_adds, Role::none, Role::fast, Role::general>}.counting(
+        "fused multiply-add that is shown to need no second rounding"),
     Pass{"vectorise", on<vectorise_packet, Role::fast, Role::general>},
     Pass{"driver", on_module<build_entries>}.ending("widened"),
     Pass{"relax-accesses", on_every_function<relax_accesses>},

@@ -220,7 +220,10 @@ void build_drivers(Job& job, const Isa& isa) {
     kernel.private_memory_size = plan.private_memory_size;
     kernel.simd_width = plan.most_lanes;
     edit_device_data<cpu::KernelCode>(kernel, [&](cpu::KernelCode& code) {
-      code.scratch_per_item = plan.has_barriers ? plan.private_memory_size : 0;
+      // The host pads a group's width, but it is the height that a turned kernel pads.
+      const bool may_be_flat = plan.is_turned && kernel.required_group_size[0] == 0;
+      const unsigned padding = may_be_flat ? plan.code[0].general.lanes : 1;
+      code.scratch_per_item = plan.has_barriers ? plan.private_memory_size * padding : 0;
       code.scratch_size = plan.has_barriers ? 0 : plan.private_memory_size * plan.most_lanes;
     });
     EntryFrame frame(job.module, kernel, plan);

@@ -1,6 +1,5 @@
 #include "jit/cpu/transform/busy_items.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -33,12 +32,7 @@ bool is_known_beforehand(Function& region, Value* value, unsigned depth = 0) {
 
 /// A number that the local x must be below for `condition` to have the value `holds`, or null.
 Value* limit_from(Function& region, Value* condition, bool holds) {
-  Value *a = nullptr, *b = nullptr;
-  if (holds ? match(condition, m_LogicalAnd(m_Value(a), m_Value(b)))
-            : match(condition, m_LogicalOr(m_Value(a), m_Value(b)))) {
-    Value* limit = limit_from(region, a, holds);
-    return limit ? limit : limit_from(region, b, holds);
-  }
+  Value* b = nullptr;
   ICmpInst::Predicate predicate{};
   if (!match(condition,
              m_c_ICmp(predicate, m_ZExtOrSExtOrSelf(m_Specific(param(region, Param::local_id))), m_Value(b))))
@@ -46,6 +40,38 @@ Value* limit_from(Function& region, Value* condition, bool holds) {
   if (!holds) predicate = ICmpInst::getInversePredicate(predicate);
   if (predicate == ICmpInst::ICMP_EQ && match(b, m_Zero())) return b;
   return ICmpInst::isLT(predicate) && is_known_beforehand(region, b) ? b : nullptr;
+}
+
+/// Which work-items can reach a block: none unless each test has its value, and then those below the limit, if any.
+struct Reach {
+  Value* limit = nullptr;
+  SmallVector<std::pair<Value*, bool>> tests;
+
+  bool operator==(const Reach&) const = default;
+};
+
+void narrow_reach(Reach& reach, Function& region, Value* condition, bool holds) {
+  Value *a = nullptr, *b = nullptr;
+  if (is_known_beforehand(region, condition)) {
+    reach.tests.emplace_back(condition, holds);
+  } else if (holds ? match(condition, m_LogicalAnd(m_Value(a), m_Value(b)))
+                   : match(condition, m_LogicalOr(m_Value(a), m_Value(b)))) {
+    for (Value* part : {a, b}) narrow_reach(reach, region, part, holds);
+  } else if (!reach.limit) {
+    reach.limit = limit_from(region, condition, holds);
+  }
+}
+
+Reach reach_of(BasicBlock& block, const DominatorTree& dominators) {
+  Reach reach;
+  for (const DomTreeNode* node = dominators.getNode(&block); node && node->getIDom(); node = node->getIDom()) {
+    BasicBlock* before = node->getIDom()->getBlock();
+    auto* branch = dyn_cast<BranchInst>(before->getTerminator());
+    if (branch && branch->isConditional() && is_contained(successors(before), node->getBlock()) &&
+        dominators.dominates(BasicBlockEdge(before, node->getBlock()), node->getBlock()))
+      narrow_reach(reach, *block.getParent(), branch->getCondition(), branch->getSuccessor(0) == node->getBlock());
+  }
+  return reach;
 }
 
 Value* copy_into(IRBuilder<>& builder, Value* value) {
@@ -65,27 +91,20 @@ void count_busy_items(Function& region) {
     if (note(region, which)) return;
   }
   const DominatorTree dominators(region);
-  auto limit_of = [&](BasicBlock& block) -> Value* {
-    for (const DomTreeNode* node = dominators.getNode(&block); node; node = node->getIDom()) {
-      BasicBlock* before = node->getBlock()->getSinglePredecessor();
-      auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
-      if (!branch || !branch->isConditional()) continue;
-      if (Value* limit = limit_from(region, branch->getCondition(), branch->getSuccessor(0) == node->getBlock()))
-        return limit;
-    }
-    return nullptr;
-  };
   // Every work-item writes the same to the group's state, so one is enough for that.
   auto has_own_effect = [&](Instruction& instruction) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     return instruction.mayWriteToMemory() &&
            !(store && getUnderlyingObject(store->getPointerOperand()) == param(region, Param::next_state));
   };
-  SetVector<Value*> limits;
+  SmallVector<Reach> reaches;
   for (BasicBlock& block : region) {
-    if (any_of(block, has_own_effect)) limits.insert(limit_of(block));
+    if (none_of(block, has_own_effect)) continue;
+    Reach reach = reach_of(block, dominators);
+    if (reach == Reach()) return;
+    if (!is_contained(reaches, reach)) reaches.push_back(std::move(reach));
   }
-  if (limits.contains(nullptr)) return;
+  if (!reaches.empty() && none_of(reaches, std::mem_fn(&Reach::limit))) return;
 
   IRBuilder<> builder(region.getContext());
   Function* counter =
@@ -95,9 +114,13 @@ void count_busy_items(Function& region) {
   for (Note which : {Note::kernel, Note::region}) set_note(*counter, which, note(region, which));
   builder.SetInsertPoint(BasicBlock::Create(region.getContext(), "", counter));
   Value* most = builder.getInt64(1);
-  for (Value* limit : limits) {
-    most = builder.CreateBinaryIntrinsic(
-        Intrinsic::umax, most, builder.CreateZExt(builder.CreateFreeze(copy_into(builder, limit)), most->getType()));
+  const auto frozen = [&](Value* value) { return builder.CreateFreeze(copy_into(builder, value)); };
+  for (const Reach& reach : reaches) {
+    Value* busy = reach.limit ? builder.CreateZExt(frozen(reach.limit), most->getType()) : builder.getInt64(INT32_MAX);
+    for (const auto& [test, holds] : reach.tests)
+      busy =
+          builder.CreateSelect(builder.CreateICmpEQ(frozen(test), builder.getInt1(holds)), busy, builder.getInt64(0));
+    most = builder.CreateBinaryIntrinsic(Intrinsic::umax, most, busy);
   }
   builder.CreateRet(builder.CreateTrunc(
       builder.CreateBinaryIntrinsic(Intrinsic::umin, most, builder.getInt64(INT32_MAX)), builder.getInt32Ty()));

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "jit/cpu/analysis/group_trace.h"
+#include "jit/cpu/transform/three_vectors.h"
 #include "jit/cpu/transform/vector_types.h"
 #include "jit/ir/item.h"
 #include "jit/ir/notes.h"
@@ -226,6 +227,7 @@ unsigned fuse_groups(Function& item, Job& job) {
     PacketWriter(packet, form).write();
     set_note(packet, Note::widest, UINT_MAX);
     run_passes(packet, {Stock::early_cse, Stock::instcombine});
+    join_three_vectors(packet);
     choose_vector_types(packet);
     write_test(add_function(item, Type::getInt32Ty(item.getContext()), ".inside", Role::busy, form), terms.bounds());
     return 1;

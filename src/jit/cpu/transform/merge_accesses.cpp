@@ -1,5 +1,7 @@
 #include "jit/cpu/transform/merge_accesses.h"
 
+#include <llvm/IR/InstIterator.h>
+
 #include "jit/analysis/neighbours.h"
 #include "jit/cpu/analysis/likely_offsets.h"
 #include "jit/cpu/primitives/requirements.h"
@@ -68,6 +70,28 @@ class RunFinder {
   AddressSplitter addresses_;
 };
 
+/// Each lane loads such a pixel as a word in any case. As an integer, it can be merged with the next.
+void gather_pixels_as_words(Function& packet) {
+  SmallVector<LoadInst*> loads;
+  for (Instruction& load : make_filter_range(instructions(packet), IsaPred<LoadInst>)) {
+    if (load.getType()->isVectorTy() && load.getType()->getPrimitiveSizeInBits() == 32 &&
+        load.getType()->getScalarSizeInBits() >= 8)
+      loads.push_back(cast<LoadInst>(&load));
+  }
+  if (loads.size() < 2) return;
+  const unsigned lanes = note(packet, Note::lanes);
+  const Shapes shapes(packet, lanes);
+  erase_if(loads, [&](LoadInst* load) { return likely_offsets(shapes, lanes, load->getPointerOperand()); });
+  for (LoadInst* load : loads) {
+    IRBuilder<> builder(load);
+    Instruction* word = load->clone();
+    word->mutateType(builder.getInt32Ty());
+    word->setMetadata(LLVMContext::MD_range, nullptr);
+    load->replaceAllUsesWith(builder.CreateBitCast(builder.Insert(word), load->getType()));
+    load->eraseFromParent();
+  }
+}
+
 size_t accesses_saved(const std::vector<Run>& runs) {
   size_t saved = 0;
   for (const Run& run : runs) saved += run.size() - 1;
@@ -77,6 +101,7 @@ size_t accesses_saved(const std::vector<Run>& runs) {
 }  // namespace
 
 unsigned merge_neighbouring_accesses(Function& packet) {
+  gather_pixels_as_words(packet);
   RunFinder finder(packet);
   std::vector<Run> runs = finder.find(!note_list(packet, Note::fused).empty());
   if (role_of(packet) == Role::fast && note_list(packet, Note::fused).empty()) {

@@ -98,9 +98,9 @@ void for_each_lane(Packet& packet, Value* vector, function_ref<void(unsigned, Va
   IRBuilder<>& builder = packet.builder;
   if (packet.mask)
     vector = packet.blend(packet.active(packet.mask), vector, packet.broadcast(packet.first_active(vector)));
-  // An element comes more cheaply from memory than from a register. `volatile` keeps LLVM from seeing through it.
+  // An element comes more cheaply from memory than from a register.
   AllocaInst* spilled = packet.temporary(vector->getType());
-  builder.CreateAlignedStore(vector, spilled, spilled->getAlign(), true);
+  packet.spill(vector, spilled);
   Type* type = vector->getType()->getScalarType();
   for (unsigned lane = 0; lane < packet.lanes; ++lane)
     use(lane, builder.CreateLoad(type, builder.CreateConstGEP1_32(type, spilled, lane), true));
@@ -168,7 +168,7 @@ std::optional<Indexed> as_indexed(Packet& packet, Value* pointer) {
 std::optional<GuessedPattern> guess_pattern(Packet& packet, Value* pointer, uint64_t size,
                                             function_ref<bool(const Offsets&)> is_useful) {
   IRBuilder<>& builder = packet.builder;
-  const auto offsets = packet.may_be_partial ? std::nullopt : likely_offsets(packet.shapes, packet.lanes, pointer);
+  const auto offsets = packet.is_brief ? std::nullopt : likely_offsets(packet.shapes, packet.lanes, pointer);
   const auto indexed =
       offsets && !all_zero(*offsets) && is_useful(*offsets) ? as_indexed(packet, pointer) : std::nullopt;
   if (!indexed) return {};

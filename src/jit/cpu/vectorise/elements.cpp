@@ -60,7 +60,9 @@ SmallVector<int, 128> first_three_of_four(unsigned count) {
   return indices;
 }
 
-/// Gives each lane a fourth element: whole words move apart into each 128 bits, and then the elements within them.
+}  // namespace
+
+/// Whole words move apart into each 128 bits, and then the elements within them.
 Value* pad_threes(Packet& packet, Value* threes) {
   IRBuilder<>& builder = packet.builder;
   if (auto* shuffle = dyn_cast<ShuffleVectorInst>(threes);
@@ -77,8 +79,6 @@ Value* pad_threes(Packet& packet, Value* threes) {
   Type* fours = FixedVectorType::get(threes->getType()->getScalarType(), packet.lanes * 4);
   return builder.CreateShuffleVector(builder.CreateBitCast(builder.CreateShuffleVector(words, across), fours), within);
 }
-
-}  // namespace
 
 Value* drop_fourths(Packet& packet, Value* fours) {
   return packet.builder.CreateShuffleVector(fours, first_three_of_four(packet.lanes * 3));
@@ -139,7 +139,7 @@ Value* concatenate(Packet& packet, ArrayRef<Value*> vectors) {
 
 Value* by_register(Packet& packet, ArrayRef<Value*> operands, function_ref<Value*(SmallVector<Value*>&)> apply) {
   const unsigned count = element_count(operands[0]->getType());
-  const unsigned width = std::min(count, packet.isa.register_bytes * 8 / operands[0]->getType()->getScalarSizeInBits());
+  const unsigned width = MinAlign(count, packet.isa.register_bytes * 8 / operands[0]->getType()->getScalarSizeInBits());
   SmallVector<Value*> results;
   for (unsigned at = 0; at < count; at += width) {
     SmallVector<Value*> parts;
@@ -171,18 +171,21 @@ Value* join_elements(Packet& packet, ArrayRef<Value*> elements) {
   if (bits == 32 && count % 4 == 0) {
     return by_register(packet, elements, [&](SmallVector<Value*>& parts) { return interleave_words(packet, parts); });
   }
-  if (count == 3 && (bits == 8 || bits == 16)) {
-    // As four, which leaves 12 bytes to close up in each 128 bits, and then whole words to close up across them.
-    Value* padded =
-        join_elements(packet, {elements[0], elements[1], elements[2], PoisonValue::get(elements[0]->getType())});
-    const unsigned per_part = 128 / bits, word_count = packet.lanes * bits / 8;
+  if (count % 3 == 0 && isPowerOf2_32(count / 3) && (bits == 8 || bits == 16)) {
+    // Each three as four, which leaves 12 bytes to close up in each 128 bits, and then whole words to close up across
+    // them.
+    SmallVector<Value*> fours;
+    for (unsigned i = 0; i < count; i += 3)
+      fours.append({elements[i], elements[i + 1], elements[i + 2], PoisonValue::get(elements[0]->getType())});
+    Value* padded = join_elements(packet, fours);
+    const unsigned per_part = 128 / bits, word_count = packet.lanes * fours.size() * bits / 32;
     SmallVector<int, 128> within;
-    for (unsigned i = 0; i < packet.lanes * 4; ++i)
+    for (unsigned i = 0; i < packet.lanes * fours.size(); ++i)
       within.push_back(i % per_part < per_part * 3 / 4 ? int(i + i % per_part / 3) : -1);
     Value* words = builder.CreateBitCast(builder.CreateShuffleVector(padded, within),
                                          FixedVectorType::get(builder.getInt32Ty(), word_count));
     return builder.CreateBitCast(builder.CreateShuffleVector(words, first_three_of_four(word_count * 3 / 4)),
-                                 FixedVectorType::get(element, packet.lanes * 3));
+                                 FixedVectorType::get(element, packet.lanes * count));
   }
   return builder.CreateShuffleVector(concatenateVectors(builder, elements), createInterleaveMask(packet.lanes, count));
 }

@@ -12,6 +12,8 @@ llvm::Value* join_elements(Packet& packet, llvm::ArrayRef<llvm::Value*> elements
 llvm::Value* pick_elements(Packet& packet, llvm::Value* whole, llvm::ArrayRef<int> indices);
 /// Each lane's first three elements of four. `take_element` sees through it.
 llvm::Value* drop_fourths(Packet& packet, llvm::Value* fours);
+/// The reverse. It sees through `drop_fourths`.
+llvm::Value* pad_threes(Packet& packet, llvm::Value* threes);
 llvm::Value* concatenate(Packet& packet, llvm::ArrayRef<llvm::Value*> vectors);
 /// Applies an instruction that LLVM knows at one width only to each register's worth of the operands.
 llvm::Value* by_register(Packet& packet, llvm::ArrayRef<llvm::Value*> operands,

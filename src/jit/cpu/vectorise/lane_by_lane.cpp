@@ -13,15 +13,20 @@ using namespace llvm;
 class LaneArray {
  public:
   LaneArray(Packet& packet, Type* type)
-      : builder_(packet.builder),
+      : packet_(packet),
+        builder_(packet.builder),
         type_(type),
         stored_(type->getScalarSizeInBits() % 8 == 0
                     ? type
                     : type->getWithNewBitWidth(PowerOf2Ceil(type->getScalarSizeInBits() + 7))),
         memory_(packet.temporary(packet.widen(stored_))) {}
 
-  void write_all(Value* vector) { write(vector, memory_, memory_->getAllocatedType()); }
-  void write_lane(Value* lane, Value* value) { write(value, address(lane), stored_); }
+  void write_all(Value* vector) {
+    packet_.spill(builder_.CreateZExtOrBitCast(vector, memory_->getAllocatedType()), memory_);
+  }
+  void write_lane(Value* lane, Value* value) {
+    builder_.CreateAlignedStore(builder_.CreateZExtOrBitCast(value, stored_), address(lane), Align(1));
+  }
   Value* read_lane(Value* lane) {
     return builder_.CreateTruncOrBitCast(builder_.CreateAlignedLoad(stored_, address(lane), Align(1)), type_);
   }
@@ -32,14 +37,12 @@ class LaneArray {
   }
 
  private:
-  void write(Value* value, Value* to, Type* as) {
-    builder_.CreateAlignedStore(builder_.CreateZExtOrBitCast(value, as), to, Align(1));
-  }
   Value* address(Value* lane) {
     return builder_.CreateGEP(
         ArrayType::get(type_->isPointerTy() ? type_ : stored_->getScalarType(), element_count(type_)), memory_, lane);
   }
 
+  Packet& packet_;
   IRBuilder<>& builder_;
   Type *type_, *stored_;
   AllocaInst* memory_;

@@ -107,8 +107,8 @@ class LoadWidener {
     }
     const bool has_known_places = !packet_.mask && packet_.shapes.of(pointer_).kind == Shape::linear;
     // Separate loads are as fast as a gather instruction on AMD's processors, and much faster on Intel's since their
-    // Downfall microcode. But they take too much code for a packet that seldom runs.
-    const bool has_gather = packet_.isa.has(Feature::gathers) && packet_.may_be_partial && (is_word || size_ == 1);
+    // Downfall microcode. But they take more code.
+    const bool has_gather = packet_.isa.has(Feature::gathers) && packet_.is_brief && (is_word || size_ == 1);
     if (!has_gather || has_known_places) return load_each();
     std::optional<Indexed> indexed = as_indexed(packet_, pointer_);
     if (is_word) {

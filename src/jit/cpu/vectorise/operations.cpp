@@ -129,8 +129,7 @@ Value* widen_cast(Packet& packet, CastInst& cast) {
   if ((is_small || cast.getOpcode() == Instruction::FPToSI) && type->getScalarSizeInBits() <= 32 &&
       operand->getType()->getScalarType()->isFloatTy()) {
     Value* unrounded = nullptr;
-    const bool rounds =
-        isPowerOf2_32(element_count(type)) && match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(unrounded)));
+    const bool rounds = match(operand, m_Intrinsic<Intrinsic::roundeven>(m_Value(unrounded)));
     return builder.CreateTrunc(rounds ? round_to_int(packet, packet.vector(unrounded))
                                       : builder.CreateFPToSI(packet.vector(operand), type->getWithNewBitWidth(32)),
                                type);

@@ -39,11 +39,12 @@ unsigned count_gathers(Function& region, const Shapes& shapes) {
 
 }  // namespace
 
-Packet::Packet(Function& region, const Isa& isa, Remarks& remarks)
+Packet::Packet(Function& region, const Isa& isa, Remarks& remarks, bool is_variant)
     : region(region),
       function(declare_packet(region)),
       isa(isa),
       may_be_partial(role_of(region) == Role::general),
+      is_brief(may_be_partial && !is_variant),
       lanes(note(region, Note::lanes)),
       shapes(region, lanes),
       has_many_gathers(count_gathers(region, shapes) >= 4),
@@ -122,6 +123,19 @@ AllocaInst* Packet::temporary(Type* type) {
   AllocaInst* variable = IRBuilder<>(&function.front(), function.front().begin()).CreateAlloca(type);
   variable->setAlignment(std::min(variable->getAlign(), Align(isa.register_bytes)));
   return variable;
+}
+
+void Packet::spill(Value* vector, AllocaInst* to) {
+  // Intel's processors cannot hand the upper half of a 64-byte store to a scalar load, which waits for the cache.
+  // `volatile` keeps LLVM from joining the stores again, or seeing through them.
+  const unsigned count = element_count(vector->getType());
+  const uint64_t size = layout.getTypeStoreSize(vector->getType()->getScalarType());
+  const unsigned step = std::max<uint64_t>(32 / size, 1);
+  for (unsigned at = 0; at < count; at += step) {
+    Value* part = builder.CreateShuffleVector(vector, createSequentialMask(at, std::min(step, count - at), 0));
+    builder.CreateAlignedStore(part, builder.CreatePtrAdd(to, builder.getInt64(at * size)),
+                               commonAlignment(to->getAlign(), at * size), true);
+  }
 }
 
 Value* Packet::choose(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {

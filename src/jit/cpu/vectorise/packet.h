@@ -11,12 +11,13 @@ namespace cruller::jit {
 
 class Packet {
  public:
-  Packet(llvm::Function& region, const Isa& isa, Remarks& remarks);
+  Packet(llvm::Function& region, const Isa& isa, Remarks& remarks, bool is_variant);
 
   llvm::Function& region;
   llvm::Function& function;
   const Isa& isa;
   const bool may_be_partial;  ///< It is a general packet.
+  const bool is_brief;        ///< It seldom runs and the host waits for its build, so less code is better than faster.
   const unsigned lanes;
   const Shapes shapes;
   const bool has_many_gathers;  ///< Then it is too long for the next packet's loads to start while it runs.
@@ -50,6 +51,8 @@ class Packet {
 
   llvm::BasicBlock* new_block();
   llvm::AllocaInst* temporary(llvm::Type* type);
+  /// Writes a vector to a temporary, from which its elements are about to be read.
+  void spill(llvm::Value* vector, llvm::AllocaInst* to);
   /// Emits both arms, of which the first is the likely one. They return a value each, or both null.
   llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,
                       llvm::function_ref<llvm::Value*()> otherwise);

@@ -59,7 +59,6 @@ Value* load_from_windows(Packet& packet, LoadInst& load, const Indexed& indexed,
   IRBuilder<>& builder = packet.builder;
   const unsigned width = std::min(packet.isa.words(), packet.lanes), window_size = width * 8;
   const unsigned size = packet.layout.getTypeStoreSize(load.getType());
-  const unsigned piece = MinAlign(size, indexed.scale);  // No piece of this size straddles two of the window's words.
   Value* holds = builder.getTrue();
   SmallVector<Value*> bases;
   Value* offsets = by_register(packet, indexed.indices, [&](SmallVector<Value*>& part) {
@@ -76,26 +75,35 @@ Value* load_from_windows(Packet& packet, LoadInst& load, const Indexed& indexed,
   if (packet.mask) holds = builder.CreateAnd(packet.all(packet.mask), holds);
   ++packet.remarks["load that is a permutation if a check passes"];
 
-  return packet.choose(
+  Value* loaded = packet.choose(
       holds,
       [&] {
-        SmallVector<Value*> pieces;
-        for (unsigned at = 0; at < size; at += piece) {
-          Value* bytes = builder.CreateAdd(builder.CreateShl(offsets, Log2_64(indexed.scale)),
-                                           ConstantInt::get(offsets->getType(), at));
+        const auto pick = [&](Value* numbers) {
           auto* base = bases.begin();
-          Value* numbers = indexed.scale == 4 ? offsets : builder.CreateLShr(bytes, 2);
-          Value* words = by_register(packet, numbers, [&](SmallVector<Value*>& part) {
+          return by_register(packet, numbers, [&](SmallVector<Value*>& part) {
             Value* low = load_at(builder, part[0]->getType(), *base, 0);
             return packet.isa.pick_words(builder, low, load_at(builder, part[0]->getType(), *base++, width * 4),
                                          part[0]);
           });
-          if (indexed.scale < 4) words = builder.CreateLShr(words, builder.CreateShl(builder.CreateAnd(bytes, 3), 3));
-          pieces.push_back(builder.CreateTrunc(words, packet.widen(builder.getIntNTy(piece * 8))));
+        };
+        Type* type = offsets->getType();
+        Value* bytes = builder.CreateShl(offsets, Log2_64(indexed.scale));
+        Value* numbers = indexed.scale == 4 ? offsets : builder.CreateLShr(bytes, 2);
+        Value* words = pick(numbers);
+        Value* shifts = builder.CreateShl(builder.CreateAnd(bytes, 3), 3);
+        if (size > indexed.scale) {
+          // It may run on into the next word. If that is past the window, it does not.
+          Value* next = pick(builder.CreateAdd(numbers, ConstantInt::get(type, 1)));
+          words = builder.CreateIntrinsic(Intrinsic::fshr, type, {next, words, shifts});
+        } else if (indexed.scale < 4) {
+          words = builder.CreateLShr(words, shifts);
         }
-        return builder.CreateBitCast(join_elements(packet, pieces), packet.widen(load.getType()));
+        if (size == 3) return builder.CreateBitCast(words, FixedVectorType::get(builder.getInt8Ty(), packet.lanes * 4));
+        return builder.CreateBitCast(builder.CreateTrunc(words, packet.widen(builder.getIntNTy(size * 8))),
+                                     packet.widen(load.getType()));
       },
-      fallback);
+      [&] { return size == 3 ? pad_threes(packet, fallback()) : fallback(); });
+  return size == 3 ? drop_fourths(packet, loaded) : loaded;
 }
 
 }  // namespace
@@ -104,7 +112,9 @@ Value* load_by_permuting(Packet& packet, LoadInst& load, function_ref<Value*()> 
   Value* pointer = load.getPointerOperand();
   const unsigned size = packet.layout.getTypeStoreSize(load.getType());
   const bool may_look_up = load.getType()->isIntegerTy(8) && packet.isa.looks_up_bytes(packet.lanes);
-  const bool may_permute = size <= 4 && size != 3 && packet.isa.has(Feature::word_permutations);
+  const bool may_permute =
+      size <= 4 && packet.isa.has(Feature::word_permutations) &&
+      (size != 3 || (load.getType()->isIntOrIntVectorTy(8) && packet.isa.has(Feature::mask_registers)));
   if (!(may_look_up || may_permute) || packet.shapes.of(pointer).kind != Shape::varying) return nullptr;
   const std::optional<Indexed> indexed = as_indexed(packet, pointer);
   if (!indexed) return nullptr;

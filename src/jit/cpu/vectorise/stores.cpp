@@ -65,7 +65,7 @@ void store_active(Packet& packet, Value* vector, const Pattern& pattern) {
     return;
   }
   AllocaInst* copy = packet.temporary(vector->getType());
-  builder.CreateAlignedStore(vector, copy, copy->getAlign());
+  packet.spill(vector, copy);
   copy_active_lanes(packet, pattern.base, pattern.offsets, copy, Shape::strided(packet.lanes, pattern.size).offsets,
                     pattern.size);
 }

@@ -237,10 +237,10 @@ class Lineariser {
 
 }  // namespace
 
-void vectorise(Function& region, const Isa& isa, Remarks& remarks) {
+void vectorise(Function& region, const Isa& isa, Job& job) {
   if (note(region, Note::scalar)) return;
   {
-    Packet packet(region, isa, remarks);
+    Packet packet(region, isa, job.remarks_on(region), !job.options.facts.empty());
     Lineariser(packet).run();
   }
   region.eraseFromParent();
