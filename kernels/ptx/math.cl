@@ -19,7 +19,9 @@ float BUILT_IN exp2(float x) { return __cruller_ptx_exp2(x); }
 // The power of two is split into a whole part, within the normal range, and a rest that the unit takes.
 float BUILT_IN exp(float x) {
   const float rounder = 0x1.8p23f + 127;
-  const float rounded = fmin(fmax(__builtin_fmaf(x, M_LOG2E_F, rounder), rounder - 126), rounder + 127);
+  // A multiply-add saturates to 0..1 at no cost, so the range is scaled to that.
+  const float along = fmin(fmax(__builtin_fmaf(x, M_LOG2E_F / 253, 126.0f / 253), 0), 1);
+  const float rounded = __builtin_fmaf(along, 253, rounder - 126);
   const float rest = __builtin_fmaf(x, 1.92596303e-8f, __builtin_fmaf(x, M_LOG2E_F, rounder - rounded));
   return __cruller_ptx_normal_exp2(rest) * as_float(as_uint(rounded) << 23);
 }

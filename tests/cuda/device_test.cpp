@@ -3,6 +3,7 @@
 #include <random>
 #include <thread>
 
+#include "common/files.h"
 #include "cuda/stand_in/stand_in.h"
 #include "support/command_buffers.h"
 #include "support/folders.h"
@@ -48,6 +49,15 @@ TEST_CASE("Copies, fills and maps keep the host's and the card's memory in step"
     check(clFinish(cl.queue));
   }
   CHECK(stand_in().allocations == allocations);
+}
+
+TEST_CASE("SPIR 1.2 builds, though its samplers are integers") {
+  const Session cl = on_stand_in();
+  const std::string bytes = read_file(SPIR_SAMPLE);
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  const size_t size = bytes.size();
+  const Program program = make(clCreateProgramWithBinary, cl.context, 1, &cl.device, &size, &data, nullptr);
+  CHECK(clBuildProgram(program, 0, nullptr, "-x spir -spir-std=1.2", nullptr, nullptr) == CL_SUCCESS);
 }
 
 TEST_CASE("The host may write one part of a buffer while the card writes the others") {

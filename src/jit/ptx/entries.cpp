@@ -78,7 +78,8 @@ Function& declare_entry(Function& item, const KernelInfo& kernel, bool ignores_g
 Value* pass_argument(IRBuilder<>& builder, Argument& given, const KernelArg& arg, Type* type, Value* local_memory) {
   if (arg.kind == ArgKind::local)
     return builder.CreatePtrAdd(local_memory, builder.CreateTrunc(&given, builder.getInt32Ty()));
-  if (arg.kind == ArgKind::sampler) return builder.CreateIntToPtr(&given, type);
+  if (arg.kind == ArgKind::sampler)  // SPIR's is an integer.
+    return type->isPointerTy() ? builder.CreateIntToPtr(&given, type) : builder.CreateTrunc(&given, type);
   return type->isPointerTy() ? builder.CreateAddrSpaceCast(&given, type)
                              : builder.CreateAlignedLoad(type, &given, given.getParamAlign());
 }
