@@ -89,6 +89,9 @@ class AArch64 final : public Isa {
   Relocated relocate(uint32_t type, char* bytes, uint64_t place, uint64_t address) const override {
     return relocate_aarch64(type, bytes, place, address);
   }
+  void make_detour(char* image, uint64_t place, uint64_t detour) const override {
+    make_aarch64_detour(image, place, detour);
+  }
 };
 
 }  // namespace

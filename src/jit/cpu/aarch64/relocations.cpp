@@ -59,4 +59,14 @@ Isa::Relocated relocate_aarch64(uint32_t type, char* bytes, uint64_t place, uint
   return Isa::Relocated::relative;
 }
 
+void make_aarch64_detour(char* image, uint64_t place, uint64_t detour) {
+  const auto jump = [&](uint64_t from, uint64_t to) {
+    support::endian::write32le(image + from, 0x14000000);  // B
+    relocate_aarch64(ELF::R_AARCH64_JUMP26, image + from, from, to);
+  };
+  std::copy_n(image + place, 4, image + detour);
+  jump(place, detour);
+  jump(detour + 4, place + 4);
+}
+
 }  // namespace cruller::jit

@@ -22,9 +22,8 @@ class FlatLinker {
   FlatLinker(std::string_view object, const Isa& isa)
       : isa_(isa), elf_(cantFail(Elf::create(object))), sections_(cantFail(elf_.sections())) {}
 
-  /// Starts the code `gap` bytes into the image. Gives nothing if an instruction may not lie where it then does.
-  std::optional<LinkedImage> link(uint64_t gap) {
-    image_.size = gap;
+  /// Leaves room for so many instructions to be moved out of line. Gives nothing if more must be.
+  std::optional<LinkedImage> link(uint64_t detours) {
     const Elf::Elf_Shdr& table = *find_if(sections_, [](auto& section) { return section.sh_type == ELF::SHT_SYMTAB; });
     const auto symbols = cantFail(elf_.symbols(&table));
     const StringRef names = cantFail(elf_.getStringTableForSymtab(table));
@@ -34,6 +33,8 @@ class FlatLinker {
     for (const auto& [i, symbol] : enumerate(symbols)) {
       if (i != 0 && symbol.isUndefined()) addresses[i] = add_stub(cantFail(symbol.getName(names)));
     }
+    next_detour_ = append(std::string(detours * Isa::detour_size, 0), Isa::detour_size);
+    detours_end_ = image_.size;
     image_.size = image_.executable_size = alignTo(image_.size, image_page_size);
     place_sections(true, ELF::SHT_PROGBITS);
     place_sections(true, ELF::SHT_NOBITS);
@@ -103,7 +104,11 @@ class FlatLinker {
     if (how == Isa::Relocated::absolute) image_.fixups.push_back({place, cpu::Import::image_base});
     if (how == Isa::Relocated::unknown)
       throw cruller::Error("cannot link a relocation of type ", elf_.getRelocationTypeName(type).str());
-    return how != Isa::Relocated::misplaced;
+    if (how != Isa::Relocated::misplaced) return true;
+    if (next_detour_ == detours_end_) return false;
+    const uint64_t detour = std::exchange(next_detour_, next_detour_ + Isa::detour_size);
+    isa_.make_detour(image_.bytes.data(), place, detour);
+    return relocate(type, detour, target);
   }
 
   const Isa& isa_;
@@ -111,15 +116,15 @@ class FlatLinker {
   Elf::Elf_Shdr_Range sections_;
   std::map<size_t, uint64_t> places_;
   cpu::CodeImage image_;
+  uint64_t next_detour_ = 0, detours_end_ = 0;
 };
 
 }  // namespace
 
 LinkedImage link_flat(std::string_view object, const Isa& isa) {
-  for (uint64_t gap = 0; gap < image_page_size; gap += 16) {
-    if (std::optional<LinkedImage> linked = FlatLinker(object, isa).link(gap)) return std::move(*linked);
+  for (uint64_t detours = 0;; detours = 4 * detours + 4) {
+    if (std::optional<LinkedImage> linked = FlatLinker(object, isa).link(detours)) return std::move(*linked);
   }
-  throw cruller::Error("the program's code and variables are too large to be laid out for ", isa.target.name);
 }
 
 uint64_t append_image(cpu::CodeImage& whole, const cpu::CodeImage& part) {

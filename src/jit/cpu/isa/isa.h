@@ -49,6 +49,9 @@ class Isa {
   enum class Relocated { unknown, relative, absolute, misplaced };
   /// Patches `bytes`, which will lie at `place`, to refer to `address`. An absolute one has 64 bits.
   virtual Relocated relocate(uint32_t type, char* bytes, uint64_t place, uint64_t address) const = 0;
+  /// Moves a misplaced instruction of `image` to `detour`, a multiple of `detour_size`, with jumps there and back.
+  virtual void make_detour(char* /*image*/, uint64_t /*place*/, uint64_t /*detour*/) const {}
+  static constexpr uint64_t detour_size = 16;
 };
 
 }  // namespace cruller::jit
