@@ -48,7 +48,8 @@ LoadedModule::LoadedModule(std::shared_ptr<const ProgramBinary> program) : Modul
     std::memcpy(base + fixup.offset, &word, sizeof word);
   }
   __builtin___clear_cache(reinterpret_cast<char*>(base), reinterpret_cast<char*>(code_end));
-  if (mprotect(code_end - code_pages, code_pages, PROT_READ | PROT_EXEC) != 0) {
+  // QEMU refuses a length of 0, which a program with no kernel has.
+  if (code_pages > 0 && mprotect(code_end - code_pages, code_pages, PROT_READ | PROT_EXEC) != 0) {
     fail(CL_OUT_OF_RESOURCES, "cannot make the program's code executable: ", std::strerror(errno),
          "; does a policy such as systemd's MemoryDenyWriteExecute forbid it?");
   }
