@@ -91,7 +91,7 @@ TEST_CASE("the CPU alone takes any pointer, and shared memory with no map") {
   clSVMFree(cl.context, fine);
 }
 
-TEST_CASE("the trace of a crash names the kernel", "[no-emulator]") {
+TEST_CASE("the trace of a crash names the kernel", "[no-emulator][no-sanitizer]") {
   const Session cl(api_devices().front());
   const Kernel add = cl.kernel(add_source);
   const Kernel stray = cl.kernel("kernel void stray(global int* p) { *p = 1; }", "stray");
