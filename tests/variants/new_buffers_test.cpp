@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Stage, "what a variant leaves alone of a new buffer is zeros") 
                   "run");
     unsigned as_variants = 0;
     for (unsigned turn = 0; turn < 40; ++turn) {
-      const uint32_t width = 500, skip = turn % 5 == 1 ? 9 : 4;
+      const uint32_t width = 500, skip = turn % 6;  // Too many values to be fixed.
       const size_t height = turn % 7 == 6 ? rows / 2 : rows - 1;
       CAPTURE(turn);
       Cells in(columns), right(cells);
