@@ -123,9 +123,12 @@ class DriverBuilder {
     SmallVector<BasicBlock*> starts;
     for (size_t i = 0; i < frame_.plan.code.size(); ++i) starts.push_back(frame_.new_block("region"));
     BasicBlock* done = frame_.new_block("group_done");
+    const SmallVector<Kept> kept = keep_in_memory();
     builder_.CreateBr(starts[0]);
     for (const auto& [code, start] : zip(frame_.plan.code, starts)) {
       builder_.SetInsertPoint(start);
+      for (const Kept& one : kept)
+        *one.place = builder_.CreateLoad(one.value->getType(), one.memory, /*isVolatile=*/true);
       begin_state(code);
       Value* busy = width;
       if (code.busy_items)
@@ -143,7 +146,30 @@ class DriverBuilder {
         if (number != 0) choice->addCase(builder_.getInt32(number), target(number));
       }
     }
+    for (const Kept& one : kept) *one.place = one.value;
     builder_.SetInsertPoint(done);
+  }
+
+  struct Kept {
+    Value** place;
+    Value* value;
+    AllocaInst* memory;
+  };
+
+  /// What a region computes from numbers that never change would be hoisted out of the loop over groups, and be live
+  /// through every other region: LLVM then takes quadratic time. So each of many regions reads such numbers anew.
+  SmallVector<Kept> keep_in_memory() {
+    constexpr size_t few_regions = 32;
+    SmallVector<Kept> kept;
+    if (frame_.plan.code.size() <= few_regions) return kept;
+    auto keep = [&](Value*& place) {
+      if (!isa<Instruction>(place) || place->getType()->isPointerTy()) return;
+      kept.push_back({&place, place, frame_.variable(place->getType())});
+      builder_.CreateStore(place, kept.back().memory);
+    };
+    for (size_t i = 0; i < frame_.kernel.args.size(); ++i) keep(frame_.values[i]);
+    keep(frame_.value(Param::capacity));
+    return kept;
   }
 
   Value* address(Param state, const StateSlot& slot) {

@@ -109,10 +109,10 @@ void PacketLoops::place_general(const RegionCode& code, CallInst* call) {
 void PacketLoops::inline_calls() {
   for (const auto& [call, declined] : inlined_) {
     Function* packet = call->getCalledFunction();
-    InlineFunctionInfo unused;
-    InlineFunction(*call, unused, false, nullptr, /*InsertLifetime=*/false);
+    InlineFunctionInfo body;
+    InlineFunction(*call, body, false, nullptr, /*InsertLifetime=*/false);
     packet->eraseFromParent();
-    if (declined) branch_on_requirements(frame_.entry, *declined);
+    if (declined) branch_on_requirements(body.InlinedCallSites, *declined);
   }
 }
 

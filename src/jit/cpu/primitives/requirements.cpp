@@ -18,12 +18,13 @@ void require(IRBuilder<>& builder, Value* condition) {
   builder.CreateCall(check, condition);
 }
 
-void branch_on_requirements(Function& function, BasicBlock& declined) {
-  for (CallInst* requirement : calls_to(function, require_name)) {
+void branch_on_requirements(ArrayRef<CallBase*> calls, BasicBlock& declined) {
+  for (CallBase* requirement : calls) {
+    if (!is_call_to(*requirement, require_name)) continue;
     BasicBlock* before = requirement->getParent();
     BasicBlock* after = before->splitBasicBlock(requirement);
     before->getTerminator()->eraseFromParent();
-    IRBuilder<>(before).CreateCondBr(requirement->getArgOperand(0), after, &declined, likely(function.getContext()));
+    IRBuilder<>(before).CreateCondBr(requirement->getArgOperand(0), after, &declined, likely(declined.getContext()));
     requirement->eraseFromParent();
   }
 }

@@ -8,8 +8,8 @@ namespace cruller::jit {
 /// Makes the packet decline unless `condition` holds. It must come before the packet has any effect.
 void require(llvm::IRBuilder<>& builder, llvm::Value* condition);
 
-/// Turns each `__cruller_require` in `function` into a branch to `declined`, which has no phis.
-void branch_on_requirements(llvm::Function& function, llvm::BasicBlock& declined);
+/// Turns each `__cruller_require` among `calls` into a branch to `declined`, which has no phis.
+void branch_on_requirements(llvm::ArrayRef<llvm::CallBase*> calls, llvm::BasicBlock& declined);
 
 /// Branch weights that favour the true edge.
 llvm::MDNode* likely(llvm::LLVMContext& context);
