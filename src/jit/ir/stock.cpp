@@ -65,6 +65,8 @@ void configure_stock_passes() {
   constexpr std::pair<const char*, const char*> settings[] = {
       {"unroll-threshold", "700"},    // Whole 5x5 and 8x8 windows, whose offsets and weights then fold.
       {"unroll-allow-peeling", "0"},  // A peeled iteration doubles the code for little.
+      // It takes quadratic time, and finds nothing: our masks start in their own registers.
+      {"disable-x86-domain-reassignment", "1"},
   };
   for (const auto& [name, value] : settings) {
     if (cl::Option* option = cl::getRegisteredOptions().lookup(name)) option->addOccurrence(0, name, value);
